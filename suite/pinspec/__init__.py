@@ -1,0 +1,3 @@
+"""A declarative conformance and benchmark suite for CUDA host memory."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Facts about the libraries under test, and the kernels' source."""

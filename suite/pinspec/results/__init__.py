@@ -1,0 +1,1 @@
+"""The result file format, and the verdicts drawn from it."""

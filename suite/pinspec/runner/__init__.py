@@ -1,0 +1,1 @@
+"""Finds targets and runs cases on them."""

@@ -1,0 +1,1 @@
+"""Turns YAML into validated specs and their cases."""

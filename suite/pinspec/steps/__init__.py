@@ -1,0 +1,1 @@
+"""A model for each step, which lowers itself to a plan."""
