@@ -1,0 +1,261 @@
+"""What a case does, as serialisable operations. The worker runs them and the exporter prints them.
+
+A block's observation is a mapping of text to text. Its `status` is that of its first subject call to fail,
+else that of its last subject call, else `ok`. A block stops at its first failed subject call.
+"""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+from pinspec.abi.prototypes import Versions
+
+Observation = dict[str, str]
+Api = Literal["runtime", "driver"]
+Clock = Literal["host", "device"]
+
+SUCCESSES = frozenset({"ok", "cudaSuccess", "CUDA_SUCCESS"})
+TIMEOUT = "timeout"
+"""The status of a step that never returned."""
+
+UNTOUCHED = 0xBAD0
+"""What an output pointer holds before the call, to tell whether the call wrote it."""
+
+DEADLINE = "hold_deadline"
+"""The variable that gives a held kernel its deadline in nanoseconds. Whoever runs the plan sets it."""
+
+
+class _Node(Struct, frozen=True, tag=True, array_like=True):
+    pass
+
+
+class Var(_Node, frozen=True):
+    """A variable's value, plus a number of bytes."""
+
+    name: str
+    offset: int = 0
+
+    def __add__(self, offset: int) -> Var:
+        return Var(self.name, self.offset + offset)
+
+
+class Out(_Node, frozen=True):
+    """A variable's address."""
+
+    name: str
+
+
+class Const(_Node, frozen=True):
+    """A number that the headers have a name for."""
+
+    text: str
+    value: int
+
+
+class Array(_Node, frozen=True):
+    """The address of an array of `element`, a C type. A structure passed by address is an array of one."""
+
+    element: str
+    items: tuple[Arg, ...]
+
+
+class Record(_Node, frozen=True):
+    """A structure by value. Members not given are zero."""
+
+    type: str
+    members: tuple[tuple[str, Arg], ...]
+
+
+class Member(_Node, frozen=True):
+    """A member of a structure variable."""
+
+    name: str
+    member: str
+
+
+class Flag(_Node, frozen=True):
+    """The 32 bits at an address that the host shares with a kernel."""
+
+    address: Var
+
+
+Arg = int | str | Var | Out | Const | Array | Record
+
+
+class Resource(_Node, frozen=True):
+    """Something that a case holds until it is released. Two are the same if kind and value are."""
+
+    kind: str
+    handle: Arg
+
+
+class Call(_Node, frozen=True):
+    """Calls a function of `abi.prototypes`.
+
+    The failure of a `subject` call is an observation. That of any other call ends the case as an error.
+    """
+
+    function: str
+    args: tuple[Arg, ...] = ()
+    subject: bool = True
+    result: str = ""
+    acquires: Resource | None = None
+    undo: Call | None = None
+    """Releases `acquires` after the case, unless a call that `releases` it has succeeded by then."""
+    releases: Resource | None = None
+
+
+class Launch(_Node, frozen=True):
+    kernel: str
+    grid: tuple[int, int, int]
+    block: tuple[int, int, int]
+    stream: Arg
+    args: tuple[Arg, ...]
+    subject: bool = True
+    api: Api = "runtime"
+
+
+class Assign(_Node, frozen=True):
+    """Sets a variable to `value` rounded up to a multiple of `boundary`, plus `offset`."""
+
+    name: str
+    value: Arg
+    boundary: int = 1
+    offset: int = 0
+
+
+class Fill(_Node, frozen=True):
+    """Writes a content of `abi.contents` from the host."""
+
+    address: Arg
+    size: int
+    content: str
+
+
+class Check(_Node, frozen=True):
+    """Reads from the host and observes `bytes`: the content found, or `mixed`.
+
+    With `content`, it observes `bytes: wrong` if anything else is there, and nothing otherwise.
+    """
+
+    address: Arg
+    size: int
+    content: str = ""
+
+
+class Observe(_Node, frozen=True):
+    """Records a value as `field`.
+
+    name: its entry in `names`; a value with no entry is recorded as a number, or ignored if `optional`.
+    flags: the entries of its bits joined by `+`, lowest first, or `default` for none.
+    pointer: `null`, `untouched`, `same` as `relative_to`, or `other`; `set` with nothing to relate it to.
+    """
+
+    field: str
+    source: Var | Member | Flag
+    form: Literal["name", "flags", "pointer"] = "name"
+    names: tuple[tuple[int, str], ...] = ()
+    relative_to: Arg | None = None
+    optional: bool = False
+
+
+class Signal(_Node, frozen=True):
+    flag: Flag
+    value: int
+
+
+class Wait(_Node, frozen=True):
+    """Spins until a flag is set."""
+
+    flag: Flag
+
+
+class Watch(_Node, frozen=True):
+    """Runs operations beside a held kernel, and observes `blocks` whether or not they fail.
+
+    It is `true` if `expired` was set while they ran, `unknown` if it was set before, else `false`.
+    """
+
+    expired: Flag
+    ops: tuple[Op, ...]
+
+
+class Spawn(_Node, frozen=True):
+    """Runs each branch in a thread of its own, all starting together.
+
+    With `tally` it observes `outcomes`, the branches' statuses counted and sorted by name, as in
+    `1 cudaSuccess`, joined by commas. Without, the first branch that failed gives the status.
+    """
+
+    branches: tuple[tuple[Op, ...], ...]
+    tally: bool = False
+
+
+class Fork(_Node, frozen=True):
+    """Forks the process. Later blocks of this actor run in the child, and its crash ends only them."""
+
+    actor: str
+
+
+class Timed(_Node, frozen=True):
+    """Samples `body`, between `before` and `after`, until the median is precise or time is up.
+
+    The first round is a warm-up, followed once by `warmed`. The host clock times `body`; the device clock
+    takes milliseconds from the variable `elapsed`, and voids the sample if `expired` is set. With `stall`,
+    a sample is the longest of the runs of `body` made while another thread runs `stall`.
+    """
+
+    before: tuple[Op, ...]
+    body: tuple[Op, ...]
+    after: tuple[Op, ...]
+    warmed: tuple[Op, ...]
+    operations: int
+    precision: float
+    seconds: float
+    elapsed: Var | None = None
+    expired: Flag | None = None
+    stall: tuple[Op, ...] = ()
+
+
+Op = Call | Launch | Assign | Fill | Check | Observe | Signal | Wait | Watch | Spawn | Fork | Timed
+
+
+class Guard(Struct, frozen=True):
+    """Holds if an earlier step's `field` is one of `values`, or with `negated` if it is not."""
+
+    step: int
+    field: str
+    values: tuple[str, ...]
+    negated: bool = False
+
+    def holds(self, observation: Observation | None) -> bool:
+        return ((observation or {}).get(self.field) in self.values) != self.negated
+
+
+class Block(_Node, frozen=True):
+    """One step. The actor is the main thread if empty, else a forked child or a thread of that name."""
+
+    step: int
+    ops: tuple[Op, ...]
+    actor: str = ""
+    guards: tuple[Guard, ...] = ()
+    vital: bool = False
+    """Later steps make no sense if this one fails, so the case ends there."""
+
+
+class Plan(Struct, frozen=True, array_like=True):
+    versions: Versions
+    variables: dict[str, str]
+    """The C type of each variable. All start as zero."""
+    prologue: tuple[Op, ...]
+    """Makes what the steps need for themselves, so that no unasked call falls between two steps."""
+    blocks: tuple[Block, ...]
+    epilogue: tuple[Op, ...]
+    retires: bool = False
+    """The process cannot be trusted with another case."""
+
+    @property
+    def holds_kernel(self) -> bool:
+        return DEADLINE in self.variables

@@ -1,0 +1,181 @@
+"""Reads and writes result files: JSON Lines, gzipped or not."""
+
+import fcntl
+import gzip
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from pinspec.errors import PinspecError
+from pinspec.results.format import FORMAT, CaseRecord, End, Header, Record, SpecRecord
+
+RECORDED = (Path(__file__).parents[1] / "recorded").resolve()
+SUFFIXES = (".jsonl", ".jsonl.gz")
+
+_decoder: msgspec.json.Decoder[Record] = msgspec.json.Decoder(Record)
+
+
+@dataclass(eq=False)
+class Run:
+    """One result file: a run on one target."""
+
+    path: Path
+    header: Header
+    specs: dict[str, SpecRecord] = field(default_factory=dict)
+    cases: dict[str, CaseRecord] = field(default_factory=dict)
+    end: End | None = None
+
+    @property
+    def complete(self) -> bool:
+        return self.end is not None and not self.end.problem
+
+    def add(self, record: Record) -> None:
+        if isinstance(record, CaseRecord):
+            self.cases[record.id] = record
+        elif isinstance(record, SpecRecord):
+            self.specs[record.id] = record
+        elif isinstance(record, End):
+            self.end = record
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def read_runs(paths: Iterable[Path]) -> list[Run]:
+    """The runs in files and folders, each once."""
+    files = {file.resolve(): file for path in paths for file in _result_files(path)}
+    return [read_run(file) for file in files.values()]
+
+
+def read_run(path: Path) -> Run:
+    """Reads up to the last whole line, so that a file cut off by a crash or a full disk opens."""
+    lines = _read_bytes(path).split(b"\n")[:-1]
+    run = Run(path, _read_header(path, lines[0] if lines else b""))
+    for number, line in enumerate(lines[1:], start=2):
+        try:
+            if line.strip():
+                run.add(_decoder.decode(line) if b'"timing"' in line else _decode_repeated(line))
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise PinspecError(f"{path}:{number}: this is not a result record ({error}).") from None
+    return run
+
+
+def _result_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    found = sorted(file for file in path.rglob("*.jsonl*") if file.name.endswith(SUFFIXES))
+    # Someone who reports on results/ means their own runs, not those that came with pinspec.
+    own = [file for file in found if file.resolve().parent != RECORDED]
+    if not found:
+        raise PinspecError(f"{path} holds no result files; `pinspec run --out {path}` writes one.")
+    return own or found
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        data = path.read_bytes()
+        # Unlike gzip.decompress, this returns what there is of a cut-off file.
+        return zlib.decompressobj(wbits=31).decompress(data) if path.suffix == ".gz" else data
+    except (OSError, zlib.error) as error:
+        raise PinspecError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def _read_header(path: Path, line: bytes) -> Header:
+    try:
+        version = msgspec.json.decode(line, type=_Versioned).format
+        if version > FORMAT:
+            raise PinspecError(f"{path} has format {version}, and this pinspec reads up to {FORMAT}; upgrade it.")
+        return msgspec.json.decode(line, type=Header)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise PinspecError(f"{path} is not a pinspec result file: its first line is no header.") from None
+
+
+@lru_cache(maxsize=1 << 14)
+def _decode_repeated(line: bytes) -> Record:
+    """Healthy nodes write the very same lines, so a cluster's files share their records and verdicts."""
+    return _decoder.decode(line)
+
+
+def compress(path: Path, folder: Path, name: str) -> Path:
+    """Copies a result file into `folder`, gzipped the same way every time."""
+    target = folder / f"{name}.jsonl.gz"
+    target.write_bytes(gzip.compress(path.read_bytes(), mtime=0))
+    return target
+
+
+def target_name(header: Header) -> str:
+    """The target in words that are safe in a file name."""
+    environment = header.environment
+    words = [header.label, environment.gpu or "no-gpu", environment.driver, environment.runtime]
+    return re.sub(r"[^\w.]+", "-", "_".join(filter(None, [*words, environment.under])))[-100:]
+
+
+class Writer:
+    """Appends whole lines to a result file, which stays locked so that no other run can resume it."""
+
+    def __init__(self, run: Run, file: BinaryIO) -> None:
+        self.run = run
+        self._file = file
+
+    @classmethod
+    def create(cls, folder: Path, header: Header) -> "Writer":
+        started = re.sub(r"\W", "", header.started[:19])
+        path = folder / f"{started}_{target_name(header)}_{os.urandom(4).hex()}.jsonl"
+        with _writing(path):
+            folder.mkdir(parents=True, exist_ok=True)
+            writer = cls(Run(path, header), path.open("xb", buffering=0))
+        writer._lock()
+        try:
+            writer.write(header)
+        except PinspecError:
+            writer.close()
+            path.unlink()  # Without its header the file would spoil every report on the folder.
+            raise
+        return writer
+
+    @classmethod
+    def reopen(cls, path: Path) -> "Writer | None":
+        """Continues an unfinished file, unless its run is still going."""
+        with _writing(path):
+            writer = cls(read_run(path), path.open("ab", buffering=0))
+            if not writer._lock():
+                writer.close()
+                return None
+            writer._file.truncate(path.read_bytes().rfind(b"\n") + 1)
+        return writer
+
+    def write(self, record: Record) -> None:
+        line = msgspec.json.encode(record) + b"\n"
+        with _writing(self.run.path):
+            while line:
+                line = line[self._file.write(line) :]
+        self.run.add(record)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _lock(self) -> bool:
+        # Some cluster file systems have no locks; only a lock that another run holds is a refusal.
+        with suppress(OSError):
+            try:
+                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return False
+        return True
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise PinspecError(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,0 +1,164 @@
+"""The records of a result file: a header, then specs and cases as they finish, then an end."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from pinspec.plan import Clock, Guard, Observation
+
+FORMAT = 1
+
+Basis = Literal["required", "observed", "undefined"]
+Kind = Literal["conformance", "throughput"]
+Values = dict[str, tuple[str, ...]]
+"""The acceptable values of each field of an observation."""
+
+
+class _Part(Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class Environment(_Part, frozen=True):
+    """A target and the machine around it. What could not be found out is empty or zero."""
+
+    runtime: str = ""
+    driver: str = ""
+    """The user-mode driver as loaded, which a forward-compatibility package can replace."""
+    driver_cuda: str = ""
+    kernel_driver: str = ""
+    under: str = ""
+    gpu: str = ""
+    device: int = 0
+    """The GPU's index on its machine."""
+    devices: int = 0
+    gpu_memory: int = 0
+    attributes: dict[str, int] = {}
+    pcie_generation: int = 0
+    pcie_width: int = 0
+    linux: str = ""
+    architecture: str = ""
+    cpu: str = ""
+    cpus: int = 0
+    page_size: int = 0
+    huge_pages: str = ""
+    numa_nodes: int = 0
+    sandbox: str = ""
+    scratch_fs: str = ""
+    variables: dict[str, str] = {}
+
+    @property
+    def link_gb_per_s(self) -> float | None:
+        """The PCIe link's rate in one direction, after line coding."""
+        lane = {1: 0.25, 2: 0.5, 3: 0.985, 4: 1.969, 5: 3.938, 6: 7.563}.get(self.pcie_generation)
+        return lane * self.pcie_width if lane and self.pcie_width else None
+
+
+class Bound(_Part, frozen=True):
+    field: Literal["seconds", "gb_per_s", "link_share", "speedup"]
+    operator: Literal["<", "<=", ">", ">="]
+    value: float
+
+
+class Deviation(_Part, frozen=True):
+    """What this target is known to do instead of what is required."""
+
+    values: Values
+    note: str
+
+
+class Expectation(_Part, frozen=True):
+    """Unless `values` has a status or a signal, the step must also succeed."""
+
+    line: int
+    basis: Basis
+    values: Values = {}
+    bounds: tuple[Bound, ...] = ()
+    guards: tuple[Guard, ...] = ()
+    known: tuple[Deviation, ...] = ()
+
+
+class StepRecord(_Part, frozen=True):
+    index: int
+    """The step's place in its spec, the same on every target."""
+    line: int
+    text: str
+    calls: tuple[str, ...] = ()
+    expectations: tuple[Expectation, ...] = ()
+    """The first whose guards hold applies. With none, the step must succeed."""
+    observed: Observation | None = None
+    """None if the case ended before this step, and empty if its `when` ruled it out."""
+
+
+class Timing(_Part, frozen=True):
+    """Times are seconds for one operation."""
+
+    clock: Clock
+    bytes: int
+    operations: int
+    """How many operations each sample is the mean of."""
+    seconds: float
+    """The median of the processes' medians."""
+    low: float
+    high: float
+    """With `low`, covers the 95% interval of each process's median."""
+    samples: tuple[tuple[float, ...], ...]
+    stopped: tuple[str, ...]
+    """Why each process stopped sampling: `precise`, `time` or `count`."""
+    link_share: float | None = None
+    speedup: float | None = None
+    relative_to: str = ""
+    gpu_shared: bool = False
+
+    @property
+    def gb_per_s(self) -> float | None:
+        return self.bytes / self.seconds / 1e9 if self.bytes else None
+
+
+class _Record(Struct, frozen=True, omit_defaults=True, eq=False, tag_field="record"):
+    pass
+
+
+class Header(_Record, frozen=True, tag="header"):
+    format: int
+    pinspec: str
+    started: str
+    environment: Environment
+    planned: int
+    label: str = ""
+
+
+class SpecRecord(_Record, frozen=True, tag="spec"):
+    id: str
+    title: str
+    basis: Basis
+    text: str
+    about: str = ""
+    sources: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+
+
+class CaseRecord(_Record, frozen=True, tag="case"):
+    """Holds nothing that varies between equal runs, apart from `timing`."""
+
+    id: str
+    spec: str
+    kind: Kind
+    basis: Basis
+    digest: str
+    """A hash of the buffers and steps, without expectations. Equal digests did the same thing."""
+    parameters: dict[str, str] = {}
+    steps: tuple[StepRecord, ...] = ()
+    skipped: str = ""
+    error: str = ""
+    timing: Timing | None = None
+    first_try: "CaseRecord | None" = None
+    """A surprising first run, kept when the fresh process that should confirm it disagreed."""
+
+
+class End(_Record, frozen=True, tag="end"):
+    seconds: float
+    problem: str = ""
+    """Why nothing could run on this target."""
+
+
+Record = Header | SpecRecord | CaseRecord | End

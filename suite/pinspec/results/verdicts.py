@@ -1,0 +1,132 @@
+"""Verdicts, as a pure function of a case's observations and expectations."""
+
+import operator
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple, get_args
+
+from pinspec.plan import SUCCESSES, Observation
+from pinspec.results.format import Bound, CaseRecord, Expectation, StepRecord, Timing, Values
+
+Verdict = Literal["error", "fail", "changed", "known", "noted", "skip", "pass"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+"""Worst first."""
+
+_OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+class Finding(NamedTuple):
+    """How one step that ran compares with the expectation that applies to it."""
+
+    step: StepRecord
+    expectation: Expectation
+    verdict: Verdict
+    observed: str
+    expected: str
+    note: str = ""
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    reason: str
+    findings: tuple[Finding, ...] = ()
+
+    def fails(self, *, strict: bool = False, require_all: bool = False) -> bool:
+        return {"error": True, "fail": True, "changed": strict, "skip": require_all}.get(self.verdict, False)
+
+    @property
+    def surprising(self) -> bool:
+        return self.fails(strict=True)
+
+
+@lru_cache(maxsize=1 << 14)
+def judge(case: CaseRecord) -> Judgement:
+    judgement = _judge_one_try(case)
+    if case.first_try is None:
+        return judgement
+    first = _judge_one_try(case.first_try)
+    worst = min(first, judgement, key=lambda candidate: VERDICTS.index(candidate.verdict))
+    reason = f"unstable: at first {first.reason}; in a fresh process {judgement.reason or 'as expected'}"
+    return worst._replace(reason=reason)
+
+
+def behaviour(case: CaseRecord) -> dict[int, Observation]:
+    """What must be equal between equal runs: each step's observation, up to the first undefined step."""
+    observations = {}
+    for finding in _find(case):
+        if finding.verdict == "noted":
+            break
+        observations[finding.step.index] = finding.step.observed or {}
+    return observations
+
+
+def describe(observation: Observation) -> str:
+    """An observation in words. Success goes without saying beside other fields."""
+    status = observation.get("status", "")
+    fields = [f"{field} {value}" for field, value in observation.items() if field != "status"]
+    return ", ".join(fields if fields and status in ("", *SUCCESSES) else [status, *fields])
+
+
+def _judge_one_try(case: CaseRecord) -> Judgement:
+    if case.skipped:
+        return Judgement("skip", case.skipped)
+    findings = tuple(_find(case))
+    if case.error or not findings:
+        return Judgement("error", case.error or "no step ran", findings)
+    worst = min(findings, key=lambda finding: VERDICTS.index(finding.verdict))
+    if worst.verdict == "pass":
+        return Judgement("pass", "", findings)
+    if worst.verdict == "noted":
+        noted = [finding for finding in findings if finding.verdict == "noted"]
+        worst = next((finding for finding in noted if finding.step.expectations), noted[-1])
+        return Judgement("noted", f"{worst.step.text}: {worst.observed}", findings)
+    reason = f"{worst.step.text}: observed {worst.observed}, expected {worst.expected}"
+    return Judgement(worst.verdict, f"{reason} ({worst.note})" if worst.note else reason, findings)
+
+
+def _find(case: CaseRecord) -> Iterator[Finding]:
+    observations = {step.index: step.observed for step in case.steps}
+    for step in case.steps:
+        if not step.observed:
+            continue
+        applying = (
+            expectation
+            for expectation in step.expectations
+            if all(guard.holds(observations.get(guard.step)) for guard in expectation.guards)
+        )
+        expectation = next(applying, None) or Expectation(step.line, case.basis)
+        yield _compare(step, step.observed, expectation, case.timing)
+
+
+def _compare(step: StepRecord, found: Observation, expectation: Expectation, timing: Timing | None) -> Finding:
+    figures = {bound.field: getattr(timing, bound.field, None) for bound in expectation.bounds}
+    shown = {field: f"{figure:.4g}" for field, figure in figures.items() if figure is not None}
+    finding = Finding(step, expectation, "pass", describe(found | shown), _describe_expected(expectation))
+    if found.get("bytes") == "wrong":
+        # No basis excuses a timed copy that delivered the wrong bytes.
+        return finding._replace(verdict="fail", expected="the source's bytes")
+    if expectation.basis == "undefined":
+        return finding._replace(verdict="noted", expected="anything")
+    within_bounds = all(_within(figures[bound.field], bound) for bound in expectation.bounds)
+    if within_bounds and _matches(found, expectation.values):
+        return finding
+    for deviation in expectation.known:
+        if within_bounds and _matches(found, deviation.values):
+            return finding._replace(verdict="known", note=deviation.note)
+    return finding._replace(verdict="fail" if expectation.basis == "required" else "changed")
+
+
+def _within(figure: float | None, bound: Bound) -> bool:
+    return figure is not None and _OPERATORS[bound.operator](figure, bound.value)
+
+
+def _matches(found: Observation, values: Values) -> bool:
+    if "status" not in values and "signal" not in values and found.get("status") not in SUCCESSES:
+        return False
+    return all(found.get(field) in accepted for field, accepted in values.items())
+
+
+def _describe_expected(expectation: Expectation) -> str:
+    values = {field: " or ".join(accepted) for field, accepted in expectation.values.items()}
+    bounds = [f"{bound.field} {bound.operator} {bound.value:g}" for bound in expectation.bounds]
+    return ", ".join(filter(None, [describe(values), *bounds])) or "success"
