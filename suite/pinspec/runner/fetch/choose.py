@@ -26,7 +26,9 @@ def fetch(runtimes: Sequence[str], drivers: Sequence[str]) -> list[Library]:
 
 def newest_of_each_major(limit: str) -> list[str]:
     """The newest runtime wheel of each major version that a driver for CUDA `limit` accepts, as "12.9"."""
-    accepted = [wheel for wheel in _Offers().wheels() if _major(wheel.version) <= _major(limit)]
+    projects = [name for name, majors in wheels.PROJECTS.items() if majors.start <= _major(limit)]
+    offered = [wheel for project in projects for wheel in wheels.runtimes(project)]
+    accepted = [wheel for wheel in offered if _major(wheel.version) <= _major(limit)]
     if not accepted:
         raise TargetError(
             f"No runtime wheel is old enough for a driver of CUDA {limit}; "

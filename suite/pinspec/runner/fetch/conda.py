@@ -39,6 +39,8 @@ def packages() -> list[Package]:
 async def _query(scratch: Path) -> list[RepoDataRecord]:
     gateway = Gateway.from_config(_config(), cache_dir=scratch)
     (records,) = await gateway.query([conda_forge()], [Subdir.current()], list(_KINDS), recursive=False)
+    if not records:  # rattler takes a channel that is not there for an empty one.
+        raise LookupError(f"it has no {' or '.join(_KINDS)} for {Subdir.current()}")
     return list(records)
 
 
@@ -46,7 +48,7 @@ def _package(record: RepoDataRecord) -> Package:
     kind = _KINDS[record.name.normalized]
     # A toolkit's patch number is not its runtime's: 11.0.3 holds 11.0.221.
     version = major_minor(str(record.version)) if kind == "runtime" else str(record.version)
-    name = f"{record.file_name} ({(record.size or 0) / 1e6:.0f} MB)"
+    name = f"{record.file_name} ({(record.size or 0) // 10**6 + 1} MB)"
     return Package(kind, version, name, partial(_unpack, record))
 
 

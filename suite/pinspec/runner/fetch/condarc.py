@@ -15,15 +15,12 @@ _CHANNEL = "conda-forge"
 def conda_forge() -> str:
     """The address of the user's mirror, or else the channel's bare name."""
     settings = _settings()
-    channels = [
-        *(settings.get("channels") or []),
-        *(settings.get("mirrored_channels") or {}).get(_CHANNEL, []),
-    ]
-    for channel in channels:
-        if channel.rstrip("/").endswith(f"/{_CHANNEL}"):
-            return os.path.expandvars(str(channel))
+    mirrors = (settings.get("mirrored_channels") or {}).get(_CHANNEL) or []
+    listed = [url for url in settings.get("channels") or [] if url.rstrip("/").endswith(f"/{_CHANNEL}")]
     server = (settings.get("custom_channels") or {}).get(_CHANNEL) or settings.get("channel_alias")
-    return f"{os.path.expandvars(server).rstrip('/')}/{_CHANNEL}" if server else _CHANNEL
+    by_name = f"{server.rstrip('/')}/{_CHANNEL}" if server else _CHANNEL
+    address: str = [*mirrors, *listed, by_name][0]
+    return os.path.expandvars(address)
 
 
 def _settings() -> dict[str, Any]:
