@@ -13,11 +13,12 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from rattler import Subdir
+
 from pinspec.errors import PinspecError, TargetError
 from pinspec.runner import libraries
 from pinspec.runner.fetch import fetch, newest_of_each_major
 from pinspec.runner.fetch.condarc import conda_forge
-from rattler import Subdir
 
 WHEELS = {
     "nvidia_cuda_runtime_cu11": ["11.8.89", "2022.4.25"],
@@ -52,15 +53,11 @@ def mirror(tmp_path):
     channel = folder / "conda-forge" / str(Subdir.current())
     packages = [
         build_conda(channel, "cudatoolkit", "10.2.89", 1, ["lib/libcudart.so.10.2.89"]),
-        build_conda(
-            channel, "cudatoolkit", "10.2.89", 2, ["lib/libcudart.so.10.2.89", "lib/libcufft.so.10.1.2"]
-        ),
+        build_conda(channel, "cudatoolkit", "10.2.89", 2, ["lib/libcudart.so.10.2.89", "lib/libcufft.so.10.1.2"]),
         build_conda(channel, "cudatoolkit", "11.0.3", 0, ["lib/libcudart.so.11.0.221"]),
         build_conda(channel, "cudatoolkit", "11.8.0", 0, ["lib/libcudart.so.11.8.89"]),
         build_conda(channel, "cuda-compat-impl", "575.57.08", 0, ["README"]),
-        build_conda(
-            channel, "cuda-compat-impl", "590.48.01", 0, [f"compat/{n}.so.590.48.01" for n in DRIVER_FILES]
-        ),
+        build_conda(channel, "cuda-compat-impl", "590.48.01", 0, [f"compat/{n}.so.590.48.01" for n in DRIVER_FILES]),
     ]
     (channel / "repodata.json").write_text(json.dumps({"packages": dict(packages)}))
     return folder

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+
 from pinspec.errors import TargetError
 from pinspec.runner import libraries
 from pinspec.runner.libraries import (
@@ -65,9 +66,7 @@ def cache_drivers(*versions):
 
 
 def load_kernel_driver(root, version, flavour="x86_64 Kernel Module"):
-    write(
-        root / "version", f"NVRM version: NVIDIA UNIX {flavour}  {version}  Tue\nGCC version:  gcc 12.2.0 \n"
-    )
+    write(root / "version", f"NVRM version: NVIDIA UNIX {flavour}  {version}  Tue\nGCC version:  gcc 12.2.0 \n")
 
 
 def versions(found):

@@ -11,3 +11,10 @@ class TargetError(PinspecError):
     """There is no usable GPU, driver or runtime."""
 
     status = 3
+
+
+def printable(text: str) -> str:
+    """Spells out the characters with which someone else's text could drive a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text)

@@ -6,6 +6,8 @@ else that of its last subject call, else `ok`. A block stops at its first failed
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -27,7 +29,7 @@ DEADLINE = "hold_deadline"
 """The variable that gives a held kernel its deadline in nanoseconds. Whoever runs the plan sets it."""
 
 
-class _Node(Struct, frozen=True, tag=True, array_like=True):
+class _Node(Struct, frozen=True, tag=True, tag_field="node", array_like=True):
     pass
 
 
@@ -161,6 +163,14 @@ class Observe(_Node, frozen=True):
     optional: bool = False
 
 
+class Require(_Node, frozen=True):
+    """Ends the case as an error unless a variable has this value."""
+
+    source: Var
+    value: int
+    otherwise: str
+
+
 class Signal(_Node, frozen=True):
     flag: Flag
     value: int
@@ -219,7 +229,7 @@ class Timed(_Node, frozen=True):
     stall: tuple[Op, ...] = ()
 
 
-Op = Call | Launch | Assign | Fill | Check | Observe | Signal | Wait | Watch | Spawn | Fork | Timed
+Op = Call | Launch | Assign | Fill | Check | Observe | Require | Signal | Wait | Watch | Spawn | Fork | Timed
 
 
 class Guard(Struct, frozen=True):
@@ -253,9 +263,23 @@ class Plan(Struct, frozen=True, array_like=True):
     """Makes what the steps need for themselves, so that no unasked call falls between two steps."""
     blocks: tuple[Block, ...]
     epilogue: tuple[Op, ...]
+    device_bytes: int = 0
+    """Device and managed memory. The case is skipped unless the GPU has that much free."""
     retires: bool = False
     """The process cannot be trusted with another case."""
 
     @property
     def holds_kernel(self) -> bool:
         return DEADLINE in self.variables
+
+
+def walk(ops: Iterable[Op]) -> Iterator[Op]:
+    """The operations and all those inside them; of a measurement, only what it times."""
+    for op in ops:
+        yield op
+        if isinstance(op, Watch):
+            yield from walk(op.ops)
+        elif isinstance(op, Spawn):
+            yield from walk(chain(*op.branches))
+        elif isinstance(op, Timed):
+            yield from walk(op.body)

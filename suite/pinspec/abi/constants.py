@@ -38,17 +38,13 @@ COPY_KINDS = {
 }
 ACCESS_ORDERS = {
     "stream": Constant(1, "cudaMemcpySrcAccessOrderStream", "CU_MEMCPY_SRC_ACCESS_ORDER_STREAM"),
-    "during_call": Constant(
-        2, "cudaMemcpySrcAccessOrderDuringApiCall", "CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL"
-    ),
+    "during_call": Constant(2, "cudaMemcpySrcAccessOrderDuringApiCall", "CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL"),
     "any": Constant(3, "cudaMemcpySrcAccessOrderAny", "CU_MEMCPY_SRC_ACCESS_ORDER_ANY"),
 }
 ADVICE = {
     "set_read_mostly": Constant(1, "cudaMemAdviseSetReadMostly", "CU_MEM_ADVISE_SET_READ_MOSTLY"),
     "unset_read_mostly": Constant(2, "cudaMemAdviseUnsetReadMostly", "CU_MEM_ADVISE_UNSET_READ_MOSTLY"),
-    "set_preferred_location": Constant(
-        3, "cudaMemAdviseSetPreferredLocation", "CU_MEM_ADVISE_SET_PREFERRED_LOCATION"
-    ),
+    "set_preferred_location": Constant(3, "cudaMemAdviseSetPreferredLocation", "CU_MEM_ADVISE_SET_PREFERRED_LOCATION"),
     "unset_preferred_location": Constant(
         4, "cudaMemAdviseUnsetPreferredLocation", "CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION"
     ),
@@ -83,18 +79,12 @@ CAPTURE_MODES = {
     "thread_local": Constant(1, "cudaStreamCaptureModeThreadLocal"),
     "relaxed": Constant(2, "cudaStreamCaptureModeRelaxed"),
 }
-STREAM_FLAGS = {
-    "blocking": Constant(0, "cudaStreamDefault"),
-    "non_blocking": Constant(1, "cudaStreamNonBlocking"),
-}
+STREAM_FLAGS = {"blocking": Constant(0, "cudaStreamDefault"), "non_blocking": Constant(1, "cudaStreamNonBlocking")}
 BUILT_IN_STREAMS = {
     "legacy": Constant(0, "0"),
     "per_thread": Constant(2, "cudaStreamPerThread", "CU_STREAM_PER_THREAD"),
 }
-EVENT_FLAGS = {
-    "timed": Constant(0, "cudaEventDefault"),
-    "untimed": Constant(2, "cudaEventDisableTiming"),
-}
+EVENT_FLAGS = {"timed": Constant(0, "cudaEventDefault"), "untimed": Constant(2, "cudaEventDisableTiming")}
 
 PROTECTIONS = {
     "none": Constant(0, "PROT_NONE"),
@@ -115,7 +105,6 @@ PAGE_ADVICE = {
     "no_huge_pages": Constant(15, "MADV_NOHUGEPAGE"),
     "populate": Constant(23, "MADV_POPULATE_WRITE"),
 }
-LIMITS = {"memlock": Constant(8, "RLIMIT_MEMLOCK")}
 
 MEMORY_TYPES = {0: "unregistered", 1: "host", 2: "device", 3: "managed"}
 

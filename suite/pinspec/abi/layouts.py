@@ -44,7 +44,6 @@ _LAYOUTS: dict[str, dict[Version, Layout]] = {
             },
         )
     },
-    "rlimit": {(0, 0): Layout(16, {"rlim_cur": (0, 8), "rlim_max": (8, 8)})},
 }
 
 STRUCTURES = tuple(_LAYOUTS)

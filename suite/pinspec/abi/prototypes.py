@@ -132,13 +132,13 @@ mprotect(void*, size_t, int)
 munmap(void*, size_t)
 pread(int, void*, size_t, off_t) returns ssize_t
 pwrite(int, const void*, size_t, off_t) returns ssize_t
-setrlimit(int, const rlimit*)
 """
 
 # What takes more than one C call. The worker and the exporter each supply these; failure is -1 and errno.
 _HELPERS = """
 bind_to_node(void*, size_t, int)
 cupy_copy(void*, const void*, size_t, cudaMemcpyKind)
+limit_locked_memory(size_t)
 list_opencl_platforms()
 managed_variable() returns void*
 open_scratch_file(const char*, size_t)

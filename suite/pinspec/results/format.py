@@ -42,6 +42,8 @@ class Environment(_Part, frozen=True):
     page_size: int = 0
     huge_pages: str = ""
     numa_nodes: int = 0
+    memlock: int = 0
+    """The bytes that `mlock` may lock, or -1 for no limit."""
     sandbox: str = ""
     scratch_fs: str = ""
     variables: dict[str, str] = {}
@@ -146,6 +148,8 @@ class CaseRecord(_Record, frozen=True, tag="case"):
     basis: Basis
     digest: str
     """A hash of the buffers and steps, without expectations. Equal digests did the same thing."""
+    position: int = 0
+    """The case's place in its spec, since a file has cases in the order in which they finished."""
     parameters: dict[str, str] = {}
     steps: tuple[StepRecord, ...] = ()
     skipped: str = ""

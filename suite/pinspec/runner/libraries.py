@@ -176,8 +176,7 @@ def _existing_path(entry: str, kind: str) -> Path:
     path = Path(entry).expanduser()
     if not entry or not os.access(path, os.F_OK):
         raise TargetError(
-            f"The {kind} '{entry}' is not a version, 'all' or a path that exists; "
-            "`pinspec targets` lists what is here."
+            f"The {kind} '{entry}' is not a version, 'all' or a path that exists; `pinspec targets` lists what is here."
         )
     return path.resolve()
 

@@ -30,9 +30,7 @@ def packages() -> list[Package]:
     """For each version on offer for this machine, its latest build."""
     with scratch_folder() as scratch, _explained("list its packages"):
         records = asyncio.run(_query(scratch))
-    records.sort(
-        key=lambda record: (record.version, record.build_number, record.file_name.endswith(".conda"))
-    )
+    records.sort(key=lambda record: (record.version, record.build_number, record.file_name.endswith(".conda")))
     return list({(package.kind, package.version): package for package in map(_package, records)}.values())
 
 

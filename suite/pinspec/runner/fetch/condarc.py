@@ -48,6 +48,4 @@ def _read(file: Path) -> dict[str, Any]:
     try:
         return dict(yaml.safe_load(file.read_text()) or {})
     except (yaml.YAMLError, TypeError, ValueError) as error:
-        raise PinspecError(
-            f"{file} is not a YAML mapping of conda settings; correct or remove it."
-        ) from error
+        raise PinspecError(f"{file} is not a YAML mapping of conda settings; correct or remove it.") from error

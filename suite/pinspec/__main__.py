@@ -1,0 +1,3 @@
+from pinspec.cli import main
+
+main()

@@ -1,0 +1,87 @@
+"""Follows a run in the terminal: its progress, what needs attention, and its tables."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from importlib import import_module
+
+from pinspec.cli.terminal import count, say
+from pinspec.errors import TargetError
+from pinspec.results.files import Run
+from pinspec.results.verdicts import judge
+from pinspec.runner.engine import Began, Engine, Finished, Refused
+from pinspec.runner.failures import describe_failure
+from pinspec.spec.model import Case
+from pinspec.spec.selection import Filter, select
+
+INTERRUPTED = 130
+_MOST_FAILURES_SHOWN = 3
+_FEWEST_FOR_A_BAR = 20
+
+
+def follow(engine: Engine, found: Sequence[Case], chosen: Filter, strict: bool, require_all: bool) -> int:
+    """Runs the chosen cases, and gives the exit status."""
+    cases, withheld = select(found, chosen)
+    # pandas loads while the GPU works. Frequent switches keep it from holding up the threads that feed workers.
+    sys.setswitchinterval(0.0002)
+    threading.Thread(target=import_module, args=["pinspec.report.terminal"], daemon=True).start()
+    runs: list[Run] = []
+    failures: list[Finished] = []
+    refused = False
+    try:
+        with closing(engine.run(cases, chosen.include)) as events, _bar(len(cases) * len(engine.targets)) as advance:
+            for event in events:
+                if isinstance(event, Refused):
+                    refused = True
+                    say(event.reason)
+                elif isinstance(event, Began):
+                    runs.append(event.run)
+                    say(_introduce(event))
+                else:
+                    advance()
+                    if judge(event.record).fails(strict=strict, require_all=require_all):
+                        failures.append(event)
+    except KeyboardInterrupt:
+        say("Interrupted. The finished cases are kept, and the same command with --resume goes on from there.")
+        return INTERRUPTED
+    if runs:
+        _report(runs, failures, {case.id: case for spec in {case.spec for case in cases} for case in spec.cases})
+    for tag in sorted({tag for case in withheld for tag in chosen.lacks(case)}):
+        say(f"Left out {count(sum(tag in chosen.lacks(case) for case in withheld), 'case')} that need --include {tag}.")
+    idle = [run for run in runs if all(case.skipped for case in run.cases.values())]
+    for run in idle:
+        say(f"Nothing ran on runtime {run.header.environment.runtime}: {next(iter(run.cases.values())).skipped}.")
+    return 1 if failures else TargetError.status if refused or idle else 0
+
+
+def _introduce(began: Began) -> str:
+    found = began.run.header.environment
+    under = f" under {found.under}" if found.under else ""
+    return (
+        f"Runtime {found.runtime} ({began.target.runtime.origin}), driver {found.driver or found.driver_cuda}, "
+        f"{found.gpu}{under}: {count(began.cases, 'case')}"
+    )
+
+
+def _report(runs: list[Run], failures: list[Finished], cases: dict[str, Case]) -> None:
+    from pinspec.report.terminal import summarise
+
+    for target, run, record in failures[:_MOST_FAILURES_SHOWN]:
+        print(describe_failure(cases[record.id], record, target, run), end="\n\n")
+    print(summarise(runs), flush=True)
+    say(f"Results: {runs[0].path if len(runs) == 1 else runs[0].path.parent}")
+
+
+@contextmanager
+def _bar(total: int) -> Iterator[Callable[[], None]]:
+    if total < _FEWEST_FOR_A_BAR or not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as progress:
+        task = progress.add_task("", total=total)
+        yield lambda: progress.advance(task)

@@ -1,0 +1,72 @@
+"""The kernels, compiled by CuPy in a process of its own and kept in the cache.
+
+Run as a module, with an architecture and a path for each module, it is that process.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+import zlib
+from pathlib import Path
+
+from pinspec.abi.kernels import MODULES, source_of
+from pinspec.errors import TargetError
+from pinspec.runner.libraries import cache_folder
+from pinspec.worker.protocol import Hello
+
+_NO_CUPY = 4
+_compiling = threading.Lock()
+
+
+def cubins_for(hello: Hello) -> dict[str, str]:
+    major, minor = (hello.attributes[f"cudaDevAttrComputeCapability{part}"] for part in ("Major", "Minor"))
+    architecture, cuda = f"{major}{minor}", hello.driver_cuda.partition(".")[0]
+    paths = {module: cubin_path(module, architecture, cuda) for module in MODULES}
+    with _compiling:
+        if not all(path.exists() for path in paths.values()):
+            _compile_elsewhere(architecture, cuda, list(paths.values()))
+    return {module: str(path) for module, path in paths.items()}
+
+
+def cubin_path(module: str, architecture: str, cuda: str) -> Path:
+    """The driver's major version is in the name, as a driver cannot load what a later one's NVRTC made."""
+    checksum = zlib.crc32(source_of(module).encode())
+    return cache_folder() / "kernels" / f"{module}-sm{architecture}-cuda{cuda}-{checksum:08x}.cubin"
+
+
+def _compile_elsewhere(architecture: str, cuda: str, paths: list[Path]) -> None:
+    command = [sys.executable, "-P", "-m", __name__, architecture, *map(str, paths)]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode == 0:
+        return
+    install = f"{sys.executable} -m pip install {_REQUIREMENTS[min(max(int(cuda), 12), 13)]}"
+    if done.returncode == _NO_CUPY:
+        raise TargetError(f"CuPy compiles the kernels and is not installed; run: {install}")
+    cause = (done.stderr.strip().splitlines() or ["it crashed"])[-1]
+    raise TargetError(f"CuPy could not compile the kernels ({cause}); this driver needs: {install}")
+
+
+_REQUIREMENTS = {
+    12: "cupy-cuda12x nvidia-cuda-nvrtc-cu12 nvidia-cuda-runtime-cu12",
+    13: "cupy-cuda13x 'nvidia-cuda-nvrtc==13.*' 'nvidia-cuda-runtime==13.*'",
+}
+
+
+def _compile(architecture: str, paths: list[Path]) -> None:
+    try:
+        from cupy.cuda import nvrtc
+    except ModuleNotFoundError:
+        sys.exit(_NO_CUPY)
+    for module, path in zip(MODULES, paths, strict=True):
+        program = nvrtc.createProgram(source_of(module), f"{module}.cu", [], [])
+        nvrtc.compileProgram(program, [f"--gpu-architecture=sm_{architecture}"])
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Nodes that share a home folder may all get here at once.
+        partial = path.with_suffix(f".{os.urandom(4).hex()}")
+        partial.write_bytes(nvrtc.getCUBIN(program))
+        partial.replace(path)
+
+
+if __name__ == "__main__":
+    _compile(sys.argv[1], [Path(path) for path in sys.argv[2:]])

@@ -1,0 +1,111 @@
+"""Runs cases on every target of a run. The command line and the pytest plugin are fronts on this."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from pinspec.errors import TargetError
+from pinspec.runner.options import Options
+from pinspec.runner.pool import Pool
+from pinspec.runner.targets import Target, choose_targets
+
+if TYPE_CHECKING:
+    from pinspec.results.files import Run
+    from pinspec.results.format import CaseRecord
+    from pinspec.spec.model import Case
+
+
+class Began(NamedTuple):
+    target: Target
+    run: Run
+    cases: int
+
+
+class Finished(NamedTuple):
+    target: Target
+    run: Run
+    record: CaseRecord
+
+
+class Refused(NamedTuple):
+    """Nothing could run on the target, or with None there was no target to try."""
+
+    target: Target | None
+    reason: str
+
+
+Event = Began | Finished | Refused
+
+
+class Engine:
+    """Starts a worker at once, which makes its context while the caller loads the specs."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._problem = ""
+        self.targets: list[Target] = []
+        self._pool: Pool | None = None
+        try:
+            self.targets = choose_targets(options)
+            self._pool = Pool(self.targets[0])
+        except TargetError as problem:
+            # It waits, so that a bad spec is reported as such on a machine with no GPU.
+            self._problem = str(problem)
+
+    def run(self, cases: Sequence[Case], include: Sequence[str] = ()) -> Generator[Event, None, None]:
+        from pinspec.runner.session import Session, host_budget, scratch_folder
+
+        scratch_folder(self._options), host_budget(self._options)
+        cases = list(dict.fromkeys([*cases, *_references(cases)]))
+        if self._problem:
+            yield self._refuse(None, self._problem, len(cases))
+            return
+        for target in self.targets:
+            try:
+                if self._pool is None or self._pool.target is not target:
+                    self.close()
+                    self._pool = Pool(target)
+                session = Session(self._pool, self._options, cases, include)
+            except TargetError as problem:
+                yield self._refuse(target, f"Cannot run on {target}: {explain_problem(str(problem))}.", len(cases))
+                continue
+            yield Began(target, session.run, len(cases))
+            for record in session.records():
+                yield Finished(target, session.run, record)
+            self._pool.dismiss()
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+
+    def _refuse(self, target: Target | None, reason: str, planned: int) -> Refused:
+        from pinspec.runner.session import record_problem
+
+        if self._options.label:
+            record_problem(self._options, planned, reason)
+        return Refused(target, reason)
+
+
+def _references(cases: Sequence[Case]) -> list[Case]:
+    """The cases that these are measured against, and so on."""
+    found: dict[Case, None] = {}
+    for case in cases:
+        while case.reference and case.reference not in found:
+            case = case.reference
+            found[case] = None
+    return list(found)
+
+
+_CAUSES = {
+    "libcuda.so.1: cannot open": "no NVIDIA driver is installed, so there is no GPU to use",
+    "CUDA_ERROR_NO_DEVICE": "no GPU is visible; check nvidia-smi and CUDA_VISIBLE_DEVICES",
+    "SYSTEM_DRIVER_MISMATCH": "the user-mode driver does not fit the kernel driver; reboot after an upgrade",
+    "COMPAT_NOT_SUPPORTED": "this GPU takes no forward-compatibility driver; use --driver system",
+    "DevicesUnavailable": "the GPU is in exclusive or prohibited mode and not free",
+    "InsufficientDriver": "the runtime is too new for the driver; choose an older --runtime",
+}
+
+
+def explain_problem(problem: str) -> str:
+    return next((f"{cause} ({problem})" for sign, cause in _CAUSES.items() if sign in problem), problem.rstrip("."))

@@ -1,0 +1,116 @@
+"""The workers of one target, each kept in its seat for as long as it stays clean."""
+
+import threading
+from collections.abc import Iterable
+from concurrent.futures import wait
+from typing import NamedTuple
+
+from pinspec.errors import TargetError
+from pinspec.plan import Plan
+from pinspec.runner.process import Outcome, Worker
+from pinspec.runner.targets import Target
+from pinspec.runner.tools import Tool
+from pinspec.worker.protocol import Done, Hello
+
+_EXCLUSIVE_MODES = (1, 3)
+
+
+class Seat(NamedTuple):
+    """Which worker runs a plan. With no number, one that is used for this plan alone."""
+
+    number: int | None
+    tool: Tool | None = None
+    cupy: bool = False
+
+    @property
+    def plain(self) -> bool:
+        return self.tool is None and not self.cupy
+
+
+class Pool:
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self._first = Worker(target)
+        self._spare: Worker | None = self._first
+        self._seated: dict[Seat, Worker] = {}
+        self._alive = {self._first}
+        self._broken_tools: dict[Tool, str] = {}
+        self._lock = threading.Lock()
+        self._closed = False
+
+    @property
+    def hello(self) -> Hello:
+        return self._first.hello.result()
+
+    @property
+    def exclusive(self) -> bool:
+        """The GPU takes one context at a time."""
+        return self.hello.attributes["cudaDevAttrComputeMode"] in _EXCLUSIVE_MODES
+
+    @property
+    def size(self) -> int:
+        return len(self._alive)
+
+    def prove_usable(self) -> None:
+        self._first.ready.result()
+
+    def prepare(self, seats: Iterable[Seat]) -> None:
+        """Fills the seats now, since making a context stalls the calls of every other process."""
+        if not self.exclusive:
+            wait([self._worker(seat).ready for seat in seats if seat.number is not None])
+
+    def run(self, plan: Plan, seat: Seat, timeout: float) -> Outcome:
+        if seat.tool in self._broken_tools:
+            return Outcome(done=Done(False, error=self._broken_tools[seat.tool]))
+        worker = None
+        try:
+            worker = self._worker(seat)
+            outcome = worker.run(plan, timeout)
+        except TargetError as problem:
+            outcome = Outcome(done=Done(False, error=str(problem)))
+            if seat.tool:
+                self._broken_tools[seat.tool] = str(problem)
+        if worker and (seat.number is None or not outcome.done.clean):
+            self._seated.pop(seat, None)
+            self._retire([worker])
+        return outcome
+
+    def vacate(self, keep: Iterable[Seat] = ()) -> None:
+        kept = set(keep)
+        self._retire([self._seated.pop(seat) for seat in list(self._seated) if seat not in kept])
+
+    def dismiss(self) -> None:
+        """Has every worker end, so that the caller can do something else before `close` waits for them."""
+        with self._lock:
+            self._closed = True
+        for worker in list(self._alive):
+            worker.kill()
+
+    def close(self) -> None:
+        self.dismiss()
+        self._retire(list(self._alive))
+
+    def _worker(self, seat: Seat) -> Worker:
+        if seat in self._seated:
+            return self._seated[seat]
+        with self._lock:
+            if self._closed:
+                raise TargetError("the run was stopped")
+            if self._spare and seat.plain:
+                worker, self._spare = self._spare, None
+            else:
+                if self.exclusive:
+                    self._spare, self._seated = None, {}
+                    self._retire(list(self._alive))
+                worker = Worker(self.target, seat.tool, site_packages=seat.cupy)
+                self._alive.add(worker)
+        if seat.number is not None:
+            self._seated[seat] = worker
+        return worker
+
+    def _retire(self, workers: list[Worker]) -> None:
+        for worker in workers:
+            worker.dismiss()
+        for worker in workers:
+            worker.wait()
+            self._alive.discard(worker)

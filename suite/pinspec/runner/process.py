@@ -1,0 +1,209 @@
+"""One worker process, as the runner sees it."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import msgspec
+
+from pinspec.errors import TargetError
+from pinspec.plan import TIMEOUT, Observation, Plan
+from pinspec.runner import host
+from pinspec.runner.cubins import cubins_for
+from pinspec.runner.targets import Target
+from pinspec.runner.tools import Tool, read_crash
+from pinspec.worker.actors import describe_exit
+from pinspec.worker.protocol import Done, Hello, Observed, Ready, Rehearsed, Reply, Samples, Setup, Unusable
+
+WORKER_MODULE = "pinspec.worker"
+START_TIMEOUT = 120.0
+_EXIT_TIMEOUT = 10.0
+_MOST_OUTPUT = 1 << 20
+_decoder: msgspec.json.Decoder[Reply] = msgspec.json.Decoder(Reply)
+
+
+@dataclass
+class Outcome:
+    """What came back from one plan."""
+
+    observations: dict[int, Observation] = field(default_factory=dict)
+    samples: Samples | None = None
+    done: Done = field(default_factory=lambda: Done(clean=False))
+    death: Observation | None = None
+    output: str = ""
+
+
+class _Gone(Exception):
+    """The worker has ended, or has not answered in time."""
+
+    def __init__(self, timed_out: bool = False) -> None:
+        self.timed_out = timed_out
+
+
+class Worker:
+    """Starts at once, and gets ready in the background."""
+
+    def __init__(
+        self, target: Target, tool: Tool | None = None, *, site_packages: bool = False, make_context: bool = True
+    ) -> None:
+        self.hello: Future[Hello] = Future()
+        self.ready: Future[None] = Future()
+        self._tool = tool
+        self._unread = b""
+        self._output_read = 0
+        self._output = os.fdopen(os.memfd_create("pinspec-output"), "ab", buffering=0)
+        (orders, to_worker), (from_worker, replies) = os.pipe(), os.pipe()
+        self._orders, self._replies = (
+            os.fdopen(to_worker, "wb", buffering=0),
+            os.fdopen(from_worker, "rb", buffering=0),
+        )
+        # Without the site module the worker starts sooner, and no .pth file can load a second runtime.
+        python = [sys.executable, "-P", *([] if site_packages else ["-S"]), "-m", WORKER_MODULE]
+        libraries = [str(target.runtime.path), str(target.driver.path) if target.driver else ""]
+        try:
+            self._process = subprocess.Popen(
+                [*(tool.command if tool else []), *python, str(orders), str(replies), *libraries],
+                stdin=subprocess.DEVNULL,
+                stdout=self._output,
+                stderr=self._output,
+                pass_fds=(orders, replies),
+                env=_environment(target),
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise TargetError(f"cannot start a worker: {error}") from None
+        finally:
+            os.close(orders)
+            os.close(replies)
+        threading.Thread(target=self._get_ready, args=[make_context], daemon=True).start()
+
+    def run(self, plan: Plan, timeout: float) -> Outcome:
+        self.ready.result()
+        self._new_output()
+        outcome, deadline = Outcome(), time.monotonic() + timeout
+        try:
+            self._send(plan)
+            while not isinstance(reply := self._receive(deadline), Done):
+                if isinstance(reply, Observed):
+                    outcome.observations[reply.step] = reply.observation
+                elif isinstance(reply, Samples):
+                    outcome.samples = reply
+                elif isinstance(reply, Rehearsed):
+                    outcome.observations.clear()
+            outcome.done = reply
+        except _Gone as gone:
+            outcome.death = {"status": TIMEOUT} if gone.timed_out else self._await_exit()
+            self.kill()
+        outcome.output = self._new_output()
+        if outcome.death and self._tool:
+            outcome.death = read_crash(outcome.output) or outcome.death
+        return outcome
+
+    def dismiss(self) -> None:
+        """Tells the worker to end, without waiting for it."""
+        self._orders.close()
+
+    def kill(self) -> None:
+        self.dismiss()
+        if self._process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+    def wait(self) -> None:
+        """Returns once the process, and with it the context, is gone."""
+        self.dismiss()
+        self._await_exit()
+        self._replies.close()
+        self._output.close()
+
+    def _await_exit(self) -> Observation:
+        # A process stuck inside the driver survives even SIGKILL, and must not hold up the run.
+        for _ in range(2):
+            if self._exits_within(_EXIT_TIMEOUT):
+                return describe_exit(self._process.wait())
+            self.kill()
+        return {"status": TIMEOUT}
+
+    def _exits_within(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        # Popen.wait would poll ever more slowly, and add up to 50 ms to each retirement.
+        while self._process.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.002)
+        return self._process.returncode is not None
+
+    def _get_ready(self, make_context: bool) -> None:
+        try:
+            hello = self._expect(Hello)
+            assert isinstance(hello, Hello)
+            self.hello.set_result(hello)
+            if not make_context:
+                return
+            with suppress(_Gone):
+                self._send(Setup(cubins_for(hello), host.near_cpus(hello.pci_bus_id)))
+            self._expect(Ready)
+            self.ready.set_result(None)
+        except Exception as error:
+            for future in (self.hello, self.ready):
+                if not future.done():
+                    future.set_exception(error)
+
+    def _expect(self, kind: type[Reply]) -> Reply:
+        try:
+            reply = self._receive(time.monotonic() + START_TIMEOUT)
+        except _Gone as gone:
+            if gone.timed_out:
+                self.kill()
+                raise TargetError(f"the driver did not make a context within {START_TIMEOUT:g} s") from None
+            ended = ", ".join(self._await_exit().values())
+            said = (self._new_output().strip().splitlines() or ["no message"])[-1]
+            raise TargetError(f"the worker ended as it started ({ended}): {said}") from None
+        if isinstance(reply, Unusable):
+            raise TargetError(reply.reason)
+        assert isinstance(reply, kind)
+        return reply
+
+    def _send(self, message: Plan | Setup) -> None:
+        line = memoryview(msgspec.json.encode(message) + b"\n")
+        try:
+            while line:
+                line = line[self._orders.write(line) :]
+        except (BrokenPipeError, ValueError):
+            raise _Gone from None
+
+    def _receive(self, deadline: float) -> Reply:
+        while b"\n" not in self._unread:
+            readable = select.poll()
+            readable.register(self._replies, select.POLLIN)
+            if not readable.poll(max(deadline - time.monotonic(), 0) * 1000):
+                raise _Gone(timed_out=True)
+            if not (data := self._replies.read(1 << 16)):
+                raise _Gone
+            self._unread += data
+        line, _, self._unread = self._unread.partition(b"\n")
+        return _decoder.decode(line)
+
+    def _new_output(self) -> str:
+        data = os.pread(
+            self._output.fileno(), min(self._output.tell() - self._output_read, _MOST_OUTPUT), self._output_read
+        )
+        self._output_read = self._output.tell()
+        return data.decode(errors="replace")
+
+
+def _environment(target: Target) -> dict[str, str]:
+    environment = dict(os.environ, PYTHONPATH=os.pathsep.join(filter(None, sys.path)))
+    # It would make every launch wait, and so turn each answer about blocking around.
+    environment.pop("CUDA_LAUNCH_BLOCKING", None)
+    if target.gpu:
+        environment["CUDA_VISIBLE_DEVICES"] = target.gpu.uuid
+    if target.driver:
+        folders = [str(target.driver.path.parent), environment.get("LD_LIBRARY_PATH")]
+        environment["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
+    return environment

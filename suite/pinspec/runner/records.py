@@ -1,0 +1,88 @@
+"""Completes a job's record with what its workers sent back."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from pinspec.results.format import CaseRecord, Timing
+from pinspec.results.verdicts import VERDICTS, describe, judge
+from pinspec.runner.environment import without_paths
+from pinspec.runner.process import Outcome
+from pinspec.runner.tools import read_report
+from pinspec.spec.lowering import Job
+from pinspec.worker.sampling import median, median_interval
+
+
+def complete(job: Job, outcome: Outcome) -> CaseRecord:
+    if outcome.done.skipped:
+        return job.skip(outcome.done.skipped).record
+    observed, error = dict(outcome.observations), outcome.done.error
+    if outcome.death:
+        dying = next((step.index for step in job.record.steps if step.index not in observed), None)
+        if "Traceback (most recent call last)" in outcome.output:
+            error = f"the worker failed: {outcome.output.strip().splitlines()[-1]}"
+        elif dying is None:
+            error = f"the worker died while cleaning up: {describe(outcome.death)}"
+        else:
+            observed[dying] = outcome.death
+    for step in job.record.steps:
+        if step.text == "tool_report" and (outcome.death or observed.get(step.index)):
+            observed[step.index] = read_report(outcome.output)
+    steps = tuple([replace(step, observed=observed.get(step.index)) for step in job.record.steps])
+    return replace(job.record, steps=steps, error=without_paths(error))
+
+
+def is_sound(outcome: Outcome) -> bool:
+    """Whether an outcome's samples time what the spec meant."""
+    timed = outcome.samples is not None and not outcome.death and not outcome.done.error
+    return timed and all(found.get("bytes") != "wrong" for found in outcome.observations.values())
+
+
+def complete_timed(job: Job, outcomes: Sequence[Outcome], link_gb_per_s: float | None, shared: bool) -> CaseRecord:
+    """One process that went wrong voids the samples of all."""
+    assert job.measurement is not None
+    records = [complete(job, outcome) for outcome in outcomes]
+    record = min(records, key=lambda each: VERDICTS.index(judge(_without_bounds(each)).verdict))
+    if not all(map(is_sound, outcomes)):
+        return records[-1]
+    samples = [outcome.samples for outcome in outcomes if outcome.samples]
+    intervals = [median_interval(each.seconds) for each in samples]
+    seconds, size = median([median(each.seconds) for each in samples]), job.measurement.bytes
+    timing = Timing(
+        clock=job.measurement.clock,
+        bytes=size,
+        operations=job.measurement.operations,
+        seconds=float(f"{seconds:.6g}"),
+        low=min(low for low, _ in intervals),
+        high=max(high for _, high in intervals),
+        samples=tuple(tuple(each.seconds) for each in samples),
+        stopped=tuple(each.stopped for each in samples),
+        link_share=round(size / seconds / 1e9 / link_gb_per_s, 4) if size and link_gb_per_s else None,
+        gpu_shared=shared,
+    )
+    return replace(record, timing=timing)
+
+
+def _without_bounds(record: CaseRecord) -> CaseRecord:
+    """What can be judged of one process, before there is a timing."""
+    steps = (
+        replace(step, expectations=tuple(replace(each, bounds=()) for each in step.expectations))
+        for step in record.steps
+    )
+    return replace(record, steps=tuple(steps))
+
+
+def relate(record: CaseRecord, reference: CaseRecord) -> CaseRecord:
+    """Adds the speedup: of the rate where both cases have one, else of the time."""
+    own, other = record.timing, reference.timing
+    if own is None:
+        return record
+    if other is None:
+        bounded = any(
+            bound.field == "speedup" for step in record.steps for each in step.expectations for bound in each.bounds
+        )
+        return replace(record, skipped=f"{reference.id}, which it is relative to, has no timing") if bounded else record
+    if own.clock != other.clock:
+        return replace(record, error=f"{reference.id} is on the {other.clock} clock; give both `clock: host`")
+    speedup = own.gb_per_s / other.gb_per_s if own.gb_per_s and other.gb_per_s else other.seconds / own.seconds
+    return replace(record, timing=replace(own, speedup=round(speedup, 4), relative_to=reference.id))

@@ -1,0 +1,201 @@
+"""Lowers a case, for one target, to a plan and the record that its observations will complete."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple, cast
+
+from msgspec.structs import replace
+
+from pinspec.abi.kernels import EXPIRED
+from pinspec.abi.statuses import statuses
+from pinspec.plan import SUCCESSES, Block, Call, Flag, Guard, Launch, Op, Plan, Watch, walk
+from pinspec.results.format import Basis, Bound, CaseRecord, Deviation, Expectation, StepRecord, Values
+from pinspec.spec.model import Case
+from pinspec.steps import expectations
+from pinspec.steps.base import Step
+from pinspec.steps.builder import Builder, Measurement, Site, Skip, support
+from pinspec.steps.conditions import FACTS, Condition
+from pinspec.steps.located import Items, Mistake, Table, Text, validate
+from pinspec.steps.registry import read_step
+
+_SUCCESS = {"runtime": "cudaSuccess", "driver": "CUDA_SUCCESS"}
+_NO_INTERNAL_ERROR: Values = {"internal_error": ("none",)}
+
+
+@dataclass(eq=False)
+class Job:
+    """A case that is ready for a worker, or with no plan one that the target cannot run."""
+
+    case: Case
+    record: CaseRecord
+    plan: Plan | None = None
+    host_bytes: int = 0
+    uses_cupy: bool = False
+    faults_gpu: bool = False
+    measurement: Measurement | None = None
+
+    def skip(self, reason: str) -> "Job":
+        return Job(self.case, replace(self.record, steps=(), skipped=reason))
+
+
+class _Kept(NamedTuple):
+    step: int
+    api: str
+
+
+def lower_case(case: Case, site: Site) -> Job:
+    if site.facts is not None and case.under != "none":
+        site = site._replace(facts={**site.facts, "under": case.under})
+    record = CaseRecord(
+        case.id, case.spec.id, case.kind, case.spec.record.basis, case.digest, case.position, case.parameters
+    )
+    try:
+        return _Lowering(case, site).job(record)
+    except Skip as reason:
+        return Job(case, record).skip(str(reason))
+
+
+class _Lowering:
+    def __init__(self, case: Case, site: Site) -> None:
+        self._case = case
+        self._builder = Builder(site, case.parameters)
+        self._under_tool = site.facts is None or site.facts["under"] != "none"
+        self._kept: dict[str, _Kept] = {}
+        self._blocks: list[Block] = []
+        self._records: list[StepRecord] = []
+
+    def job(self, record: CaseRecord) -> Job:
+        builder, facts = self._builder, self._builder.site.facts
+        if unmet := next((needed for needed in self._case.requires if not builder.holds(needed)), None):
+            found = (facts or {}).get(unmet.name) or self._case.parameters.get(unmet.name) or "unknown"
+            raise Skip(f"requires {unmet}, and it is {found}")
+        for index, step in enumerate(self._steps()):
+            self._add(index, step)
+        if not self._records:
+            raise Skip("the `when` of every step rules it out")
+        plan = Plan(
+            builder.versions,
+            builder.variables,
+            tuple(builder.prologue),
+            tuple(self._blocks),
+            (*builder.epilogue, support("cudaDeviceSynchronize")),
+            builder.device_bytes,
+            builder.retires or builder.faults or bool(builder.captures),
+        )
+        record = replace(record, steps=tuple(self._records))
+        costs = (builder.host_bytes, builder.uses_cupy, builder.faults, builder.measurement)
+        return Job(self._case, record, plan, *costs)
+
+    def _steps(self) -> Sequence[Step]:
+        steps = self._case.steps
+        if self._builder.site.facts and self._under_tool and all(step.name != "tool_report" for step in steps):
+            return [*steps, read_step(Text.at(steps[-1].written.line, "tool_report"))]
+        return steps
+
+    def _add(self, index: int, step: Step) -> None:
+        builder = self._builder
+        guards = self._guards(step.when)
+        if guards is None or (step.name == "tool_report" and not self._under_tool):
+            if step.as_:
+                self._kept.setdefault(step.as_, _Kept(index, ""))
+            return
+        held = builder.held
+        ops = tuple(step.emit(builder))
+        ops, builder.preparation = (*builder.preparation, *ops), []
+        if step.name == "view":
+            return
+        if watched := held and builder.held:
+            ops = (Watch(Flag(watched + EXPIRED), ops),)
+        calls, api = _subjects(ops)
+        expected = self._expectations(step, api, watched=bool(watched))
+        self._note_consequences(step, expected)
+        vital = step.name == "allocate" and not step.expect
+        self._blocks.append(Block(index, ops, step.by, guards, vital))
+        self._records.append(StepRecord(index, step.written.line, step.text, calls, expected))
+        if step.as_:
+            self._kept[step.as_] = _Kept(index, api)
+
+    def _note_consequences(self, step: Step, expected: tuple[Expectation, ...]) -> None:
+        """A worker retires after misuse, and a crash that is foreseen is scheduled as a retirement."""
+        bases = {expectation.basis for expectation in expected}
+        if not expected or expected[-1].guards:
+            bases.add(self._case.spec.record.basis)
+        self._builder.retires |= "undefined" in bases or any("signal" in each.values for each in expected)
+
+    def _guards(self, conditions: Iterable[Condition]) -> tuple[Guard, ...] | None:
+        """The tests that must wait for the run, or None if one of the others fails already."""
+        guards = []
+        for condition in conditions:
+            if condition.name not in FACTS and condition.name.partition(".")[0] in self._kept:
+                guards.append(self._guard(condition))
+            elif not self._builder.holds(condition):
+                return None
+        return tuple(guards)
+
+    def _guard(self, condition: Condition) -> Guard:
+        name, _, field = condition.name.partition(".")
+        field, line, kept = field or "status", condition.line, self._kept[name]
+        operators = {clause.operator for clause in condition.clauses}
+        if operators != {"=="} and (operators != {"!="} or len(condition.alternatives) > 1):
+            raise Mistake('an observation is tested by a value, a list of values, or "!= a, != b".', line)
+        values = Items(line, (Text.at(line, clause.value) for clause in condition.clauses))
+        outcome = validate(expectations.Outcome, Table(line, [(field, values)]), "a test")
+        return Guard(kept.step, field, _in_api(outcome.values(), kept.api)[field], operators == {"!="})
+
+    def _expectations(self, step: Step, api: str, watched: bool) -> tuple[Expectation, ...]:
+        implied = _NO_INTERNAL_ERROR if step.name == "tool_report" else {}
+        basis: Basis = self._case.spec.record.basis
+        found = []
+        for line, given in step.expect:
+            if (guards := self._guards(given.when)) is None:
+                continue
+            if given.blocks and not watched:
+                raise Mistake("'blocks' is observed only beside a held kernel; add a hold step before this one.", line)
+            known = (each for each in given.known if self._guards(each.when) is not None)
+            deviations = tuple(Deviation(_in_api(each.values(), api), each.note) for each in known)
+            values = implied | _in_api(given.values(), api)
+            found.append(Expectation(line, given.basis or basis, values, self._bounds(given), guards, deviations))
+            if not guards:
+                return tuple(found)
+        return (*found, Expectation(step.written.line, basis, implied)) if implied else tuple(found)
+
+    def _bounds(self, given: expectations.Expectation) -> tuple[Bound, ...]:
+        if given.link_share and not self._builder.site.knows_link:
+            raise Skip("link_share needs a PCIe link whose speed is known")
+        limits = ((figure, limit) for figure in expectations.FIGURES for limit in getattr(given, figure))
+        return tuple(Bound(cast(Any, figure), *limit) for figure, limit in limits)
+
+
+def _subjects(ops: Sequence[Op]) -> tuple[tuple[str, ...], str]:
+    """The functions that a step is about, and the library of the last."""
+    calls: dict[str, None] = {}
+    name = ""
+    for op in walk(ops):
+        if isinstance(op, Call | Launch) and op.subject:
+            name = op.function if isinstance(op, Call) else _LAUNCHERS[op.api]
+            calls[name] = None
+    library = "runtime" if name.startswith("cuda") else "driver" if name.startswith("cu") else ""
+    return tuple(calls), library
+
+
+_LAUNCHERS = {"runtime": "cudaLaunchKernel", "driver": "cuLaunchKernel"}
+
+
+@cache
+def _translations(api: str) -> dict[str, str]:
+    """So that one expectation serves both APIs, each name stands for its twin of the same number."""
+    twins = [(status.name, status.driver_name) for status in statuses() if status.name and status.driver_name]
+    named = {"driver": dict(twins), "runtime": {driver: runtime for runtime, driver in twins}}.get(api, {})
+    return named | dict.fromkeys(SUCCESSES, _SUCCESS.get(api, "ok"))
+
+
+def _in_api(values: Values, api: str) -> Values:
+    translated = _translations(api)
+    if "status" in values:
+        values["status"] = tuple(dict.fromkeys(translated.get(name, name) for name in values["status"]))
+    if "outcomes" in values:
+        counts = [each.split(" ") for each in values["outcomes"][0].split(", ") if each]
+        renamed = sorted((translated.get(name, name), count) for count, name in counts)
+        values["outcomes"] = (", ".join(f"{count} {name}" for name, count in renamed),)
+    return values

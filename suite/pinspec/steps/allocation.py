@@ -1,0 +1,283 @@
+"""Steps that make buffers, name parts of them and free them."""
+
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from pinspec.abi.constants import ATTACH_FLAGS, HOST_ALLOC_FLAGS, MAP_FLAGS, PAGE_ADVICE, PROTECTIONS, REGISTER_FLAGS
+from pinspec.abi.kernels import MANAGED_VARIABLE_SIZE
+from pinspec.plan import UNTOUCHED, Api, Arg, Assign, Call, Observe, Op, Out, Resource, Var
+from pinspec.steps.base import ApiStep, Step
+from pinspec.steps.buffers import Allocation, Family, View
+from pinspec.steps.builder import Builder, Skip, acquire, by_api, constant, flag_set, support
+from pinspec.steps.fields import (
+    TRUTH,
+    Buffer,
+    Distance,
+    Name,
+    OptionalSize,
+    Read,
+    Size,
+    between,
+    one_of,
+    one_or_list,
+    read_flags,
+)
+from pinspec.steps.located import Mistake, quote
+from pinspec.steps.pinning import register, unregister
+from pinspec.steps.quantities import format_size
+
+HUGE_PAGE = 2 << 20
+
+FAMILIES: dict[str, Family] = {
+    "malloc": "heap",
+    "mmap": "mapping",
+    "huge_pages": "mapping",
+    "shared_memory": "mapping",
+    "memfd": "mapping",
+    "file": "mapping",
+    "mlocked": "mapping",
+    "registered": "mapping",
+    "host_alloc": "host_alloc",
+    "malloc_host": "host_alloc",
+    "write_combined": "host_alloc",
+    "managed": "managed",
+    "managed_variable": "managed",
+    "device": "device",
+}
+
+
+class _Allocator(NamedTuple):
+    runtime: str
+    driver: str
+    free: str
+    flags: int | None = None
+
+
+_ALLOCATORS = {
+    "host_alloc": _Allocator("cudaHostAlloc", "cuMemHostAlloc", "cuda_free_host", 0),
+    "write_combined": _Allocator("cudaHostAlloc", "cuMemHostAlloc", "cuda_free_host", 4),
+    "malloc_host": _Allocator("cudaMallocHost", "cuMemAllocHost", "cuda_free_host"),
+    "managed": _Allocator("cudaMallocManaged", "cuMemAllocManaged", "cuda_free", 1),
+    "device": _Allocator("cudaMalloc", "cuMemAlloc", "cuda_free"),
+}
+_FREES = {
+    "free": ("free", "free"),
+    "munmap": ("munmap", "munmap"),
+    "cuda_free": ("cudaFree", "cuMemFree"),
+    "cuda_free_host": ("cudaFreeHost", "cuMemFreeHost"),
+}
+_MATCHING_FREE = {"heap": "free", "mapping": "munmap", "host_alloc": "cuda_free_host"}
+_FLAG_TABLES = {"host_alloc": HOST_ALLOC_FLAGS, "managed": ATTACH_FLAGS, "registered": REGISTER_FLAGS}
+
+
+class Allocate(ApiStep, name="allocate"):
+    """Allocates a buffer. An entry of `buffers` with an `allocation` is this step."""
+
+    observes = ("pointer",)
+
+    allocate: Name
+    """The new buffer's name."""
+    allocation: Annotated[str, one_of(FAMILIES)]
+    """`registered` and `mlocked` are `mmap` followed by that call; `shared_memory` is a file in /dev/shm;
+    `file` is one in the scratch folder; `managed_variable` is a `__managed__` array of up to 4 KiB."""
+    size: Size
+    """In bytes."""
+    alignment: Annotated[int | None, between(1, 1 << 30)] = None
+    """A power of two. The address is a multiple of it and not of twice it, this far past a page's start."""
+    flags: Annotated[Any, Read(lambda value: value, one_or_list({"type": ["string", "integer"]}))] = None
+    """For `host_alloc`: portable, mapped, write_combined. For `managed`: global, host. For `registered`:
+    those of `register`. A number gives any bits."""
+    access: Annotated[str, one_of(PROTECTIONS)] = "read_write"
+    """A mapping's protection."""
+    shared: Annotated[bool | None, TRUTH] = None
+    """Whether a mapping is shared. Files are unless this says otherwise."""
+    at: Name = ""
+    """Maps at the address of this earlier mapping, freed or not."""
+    node: Annotated[str, one_of(("near", "far"))] = ""
+    """Binds a mapping to the GPU's own NUMA node, or to another."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        family = FAMILIES[self.allocation]
+        self._check_options(family)
+        boundary, offset = self._placement(builder)
+        padding = boundary + offset if boundary else 0
+        base = builder.variable("char*", f"{self.allocate}_base" if padding else self.allocate)
+        start = builder.variable("char*", self.allocate) if padding else base
+        allocation = Allocation(family, base, self.size + padding, self.api, offset)
+        view = View(self.allocate, allocation, start, 0, self.size, self.size, whole=True)
+        ops = self._obtain(builder, allocation)
+        if padding:
+            ops.append(Assign(start.name, base, boundary, offset))
+        builder.buffers[self.allocate] = view
+        return ops + self._treat(builder, view)
+
+    def _check_options(self, family: Family) -> None:
+        if self.allocate == "null":
+            raise Mistake("'null' is the null pointer; give the buffer another name.")
+        for option in ("access", "shared", "at", "node"):
+            if option in self.model_fields_set and family != "mapping":
+                raise Mistake(f"{self.allocation} takes no '{option}'; use a mapping such as mmap.")
+        if self.alignment and self.alignment.bit_count() != 1:
+            raise Mistake(f"alignment {self.alignment} is not a power of two; for an odd place use a view's offset.")
+        if self.alignment and (self.at or self.allocation == "managed_variable"):
+            raise Mistake("this buffer's address is fixed; remove 'alignment'.")
+
+    def _placement(self, builder: Builder) -> tuple[int, int]:
+        """The boundary that the address is rounded up to, if any, and how far past it the buffer starts."""
+        least = HUGE_PAGE if self.allocation == "huge_pages" and not self.at else 0
+        if not self.alignment:
+            return least, 0
+        return max(2 * self.alignment, builder.fact("page_size", 4096), least), self.alignment
+
+    def _flags(self, default: int) -> int:
+        if self.flags is None:
+            return default
+        if self.allocation not in _FLAG_TABLES:
+            raise Mistake(f"{self.allocation} takes no flags; remove them.", self.flags.line)
+        try:
+            return read_flags(self.flags, _FLAG_TABLES[self.allocation])
+        except ValueError as error:
+            raise Mistake(f"flags: {error}", self.flags.line) from None
+
+    def _obtain(self, builder: Builder, allocation: Allocation) -> list[Op]:
+        base, length = allocation.base, allocation.length
+        self._flags(0)
+        if allocation.family == "managed":
+            builder.need("cudaDevAttrManagedMemory")
+            builder.count_managed(length)
+        elif allocation.family == "device":
+            builder.device_bytes += length
+        else:
+            builder.host_bytes += length
+        if allocation.family == "heap":
+            return [acquire("malloc", (length,), base, "free", subject=True, result=base.name)]
+        if allocation.family == "mapping":
+            return self._map(builder, allocation)
+        if self.allocation == "managed_variable":
+            if length > MANAGED_VARIABLE_SIZE:
+                raise Mistake(f"size {format_size(length)} is more than the __managed__ variable's 4KiB; lower it.")
+            builder.retires = True
+            return [Call("managed_variable", result=base.name)]
+        return self._allocate_with_cuda(allocation)
+
+    def _allocate_with_cuda(self, allocation: Allocation) -> list[Op]:
+        allocator, base = _ALLOCATORS[self.allocation], allocation.base
+        args: tuple[Arg, ...] = (Out(base.name), allocation.length)
+        if allocator.flags is not None:
+            args += (flag_set(self._flags(allocator.flags), _FLAG_TABLES[allocation.family], self.api),)
+        function, undo = by_api(self.api, *allocator[:2]), by_api(self.api, *_FREES[allocator.free])
+        if allocation.length:
+            return [acquire(function, args, base, undo, subject=True), Observe("pointer", base, "pointer")]
+        return [Assign(base.name, UNTOUCHED), Call(function, args), Observe("pointer", base, "pointer")]
+
+    def _map(self, builder: Builder, allocation: Allocation) -> list[Op]:
+        base, length = allocation.base, allocation.length
+        folder = {"shared_memory": "/dev/shm", "memfd": "", "file": builder.site.scratch}.get(self.allocation)
+        shared = folder is not None if self.shared is None else self.shared
+        words = ["shared" if shared else "private", *(["anonymous"] if folder is None else [])]
+        earlier = self._earlier_mapping(builder)
+        if earlier:
+            # Only an address that is still ours may be mapped over.
+            words.append("fixed_no_replace" if earlier.allocation.freed else "fixed")
+        flags = flag_set(sum(MAP_FLAGS[word].value for word in words), MAP_FLAGS)
+        file: Arg = -1 if folder is None else builder.variable("int", "file")
+        args = (earlier.address if earlier else 0, length, constant(PROTECTIONS[self.access]), flags, file, 0)
+        call = acquire("mmap", args, base, "munmap", subject=True, result=base.name, undo_args=(length,))
+        if earlier and not earlier.allocation.freed:
+            call = Call("mmap", args, result=base.name)
+            builder.retires |= bool(earlier.allocation.registered)
+        if folder is None or not isinstance(file, Var):
+            return [call]
+        opened = acquire("open_scratch_file", (folder, length), file, "close", "file", result=file.name)
+        return [opened, call, Call("close", (file,), False, releases=Resource("file", file))]
+
+    def _earlier_mapping(self, builder: Builder) -> View | None:
+        earlier = builder.buffer(self.at) if self.at else None
+        if earlier and (earlier.allocation.family != "mapping" or earlier.offset + self.size > earlier.room):
+            raise Mistake(f"'at' needs a mapping with room for {format_size(self.size)}, unlike {quote(self.at)}.")
+        return earlier
+
+    def _treat(self, builder: Builder, view: View) -> list[Op]:
+        """What follows the mapping itself."""
+        ops: list[Op] = []
+        whole = (view.allocation.base, view.allocation.length)
+        if self.node:
+            node = builder.site.near_node if self.node == "near" else builder.site.far_node
+            if node is None:
+                raise Skip("requires a second NUMA node")
+            ops.append(support("bind_to_node", *whole, node))
+        if self.allocation == "huge_pages":
+            if builder.site.facts and builder.site.facts["huge_pages"] not in ("always", "madvise"):
+                raise Skip("requires transparent huge pages")
+            ops.append(Call("madvise", (*whole, constant(PAGE_ADVICE["huge_pages"]))))
+        if self.allocation == "mlocked":
+            if (limit := builder.fact("memlock", 1 << 62)) < builder.host_bytes:
+                raise Skip(f"requires a memlock limit above {format_size(limit)}")
+            ops.append(Call("mlock", (view.address, view.size)))
+        if self.allocation == "registered":
+            view.allocation.unregisters = True
+            ops.append(register(builder, view, self._flags(0), self.api))
+        return ops
+
+
+class DeclareView(Step, name="view"):
+    """Names a part of a buffer, and makes no call. An entry of `buffers` with `of` or `after` is this step."""
+
+    queues = True
+
+    view: Name
+    """The new view's name."""
+    of: Name = ""
+    """The buffer or view that it lies in."""
+    offset: Size = 0
+    """From the start of `of`."""
+    after: Name = ""
+    """Instead of `of`: the view that it follows."""
+    distance: Distance = 0
+    """From the end of `after`. A negative distance overlaps."""
+    size: OptionalSize = None
+    """By default, all that is left."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        keys = self.model_fields_set & {"of", "offset", "after", "distance"}
+        if keys not in ({"of"}, {"of", "offset"}, {"after"}, {"after", "distance"}):
+            raise Mistake("a view is 'of' a buffer at an 'offset', or 'after' a view at a 'distance'; choose one.")
+        other = builder.buffer(self.of or self.after)
+        offset = other.offset + self.offset if self.of else other.end + self.distance
+        limit = other.end if self.of else other.room
+        size = max(limit - offset, 0) if self.size is None else self.size
+        if offset < 0 or offset + size > limit:
+            raise Mistake(
+                f"the view {quote(self.view)} covers bytes {offset} to {offset + size} of a buffer that ends at "
+                f"{limit}; move the view or enlarge the buffer."
+            )
+        builder.buffers[self.view] = View(self.view, other.allocation, other.start, offset, size, other.room)
+        return []
+
+
+class Free(Step, name="free"):
+    """Frees a buffer. Given a view, it passes that address, and `munmap` makes a hole there."""
+
+    free: Buffer
+    """The buffer."""
+    with_: Annotated[str, one_of(_FREES)] = Field("", alias="with")
+    """The call to use. By default it is the one that matches the allocation."""
+    api: Annotated[Api | None, one_of(("runtime", "driver"))] = None
+    """By default the API that made the buffer."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        view = builder.buffer(self.free)
+        allocation, api = view.allocation, self.api or view.allocation.api
+        matching = _MATCHING_FREE.get(allocation.family, "cuda_free")
+        way = self.with_ or matching
+        undone = allocation.unregisters and view.whole and not self.with_
+        ops: list[Op] = [unregister(view, api)] if undone else []
+        proper = way == matching and view.whole
+        if way in ("free", "munmap") and allocation.family != "null":
+            # The C library checks nothing, and a registration outlives the memory beneath it.
+            builder.retires |= not proper or allocation.freed or bool(allocation.registered)
+        allocation.freed |= proper and allocation.family != "null"
+        address, size = (allocation.base, allocation.length) if view.whole else (view.address, view.size)
+        args = (address, size) if way == "munmap" else (address,)
+        return [*ops, Call(by_api(api, *_FREES[way]), args, releases=Resource("memory", address))]

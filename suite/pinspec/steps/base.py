@@ -1,0 +1,135 @@
+"""What all steps have in common. A step's first field has its name, and its docstring is its reference."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from pinspec.plan import Op
+from pinspec.steps.builder import Builder
+from pinspec.steps.conditions import Condition, Conditions
+from pinspec.steps.expectations import Expectations
+from pinspec.steps.fields import Name, Read, WhichApi, one_or_list, several
+from pinspec.steps.located import Items, Mistake, Model, Node, Table, Text, keys_of, quote, suggest, validate
+
+STEPS: dict[str, type["Step"]] = {}
+COMMON_KEYS = ("when", "expect", "as", "by")
+
+
+class Step(Model):
+    name: ClassVar[str]
+    observes: ClassVar[tuple[str, ...]] = ()
+    """What an expectation can ask for, beside `status`, `signal` and `blocks`."""
+    queues: ClassVar[bool] = False
+    """It may only queue work, and then says itself when that is not so."""
+
+    when: Conditions = ()
+    """Runs the step only if these hold."""
+    expect: Expectations = ()
+    """A status, a mapping, or a list of mappings of which the first whose `when` holds applies."""
+    as_: Name = Field("", alias="as")
+    """Keeps the observation, for a later `when` to test as `NAME.FIELD`."""
+    by: Name = ""
+    """The thread that runs the step, or the child of an earlier `fork`. Steps still run in order."""
+
+    def __init_subclass__(cls, name: str = "", **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if name:
+            cls.name = name
+            STEPS[name] = cls
+
+    def lower(self, builder: Builder) -> Sequence[Op]:
+        raise NotImplementedError
+
+    @cached_property
+    def written(self) -> Table:
+        """The YAML that the step was read from, which `read_step` supplies."""
+        raise NotImplementedError
+
+    @cached_property
+    def text(self) -> str:
+        """The step on one line, as in `copy source (to: target, async: true)`."""
+        head = f"{self.name} {_inline(self.written[self.name])}".strip()
+        options = {key: value for key, value in self.written.items() if key not in (self.name, *COMMON_KEYS[:3])}
+        return f"{head} ({_inline(options)})" if options else head
+
+    @cached_property
+    def identity(self) -> str:
+        """What the step does, the same however it was spelt and whatever it expects."""
+        fields = type(self).model_fields
+        given = sorted(name for name in self.model_fields_set if name != "expect")
+        chosen = [(name, getattr(self, name)) for name in given if getattr(self, name) != fields[name].default]
+        return f"{self.name}({', '.join(f'{name}={_identify(value)}' for name, value in chosen)})"
+
+    def nested(self) -> Iterator["Step"]:
+        for name in self.model_fields_set:
+            if isinstance(value := getattr(self, name), tuple):
+                yield from (step for step in value if isinstance(step, Step))
+
+    def emit(self, builder: Builder) -> Sequence[Op]:
+        """Lowers the step, and puts its line on any mistake."""
+        builder.trace.gateable &= self.queues
+        try:
+            return self.lower(builder)
+        except Mistake as mistake:
+            mistake.line = mistake.line or self.written.line
+            raise
+
+
+class ApiStep(Step):
+    api: WhichApi = "runtime"
+    """Makes the call through the `runtime` or the `driver` API."""
+
+
+def read_step(node: Node) -> Step:
+    if isinstance(node, Text):
+        # `- synchronize` with no colon.
+        node = Table(node.line, [(Text.at(node.line, node.lower()), Text.at(node.line, ""))])
+    if not isinstance(node, Table) or not node:
+        raise Mistake(f"a step is a mapping such as `register: data`, not {quote(node)}.", node.line)
+    names = [key for key in node if key in STEPS]
+    if not names:
+        options = {key for step in STEPS.values() for key in keys_of(step)}
+        word = next((key for key in node if key not in options), next(iter(node)))
+        raise Mistake(f"there is no step {quote(word)}; {suggest(word, sorted(STEPS))}", node.line_of(word))
+    if len(names) > 1:
+        raise Mistake(f"'{names[1]}' is a step of its own; start it with a dash.", node.line_of(names[1]))
+    step = validate(STEPS[names[0]], node, f"the {names[0]} step")
+    step.__dict__["written"] = node
+    return step
+
+
+def _read_nested(value: Node) -> tuple[Step, ...]:
+    steps = tuple(map(read_step, several(value)))
+    for step in steps:
+        if key := next((key for key in COMMON_KEYS[1:] if key in step.written), None):
+            raise Mistake(
+                f"a step inside another takes no '{key}'; move it to the outer step.", step.written.line_of(key)
+            )
+        if any(step.nested()) or step.name in ("fork", "hold", "release", "tool_report"):
+            raise Mistake(f"'{step.name}' cannot stand inside another step; move it out.", step.written.line)
+    return steps
+
+
+Steps = Annotated[tuple[Step, ...], Read(_read_nested, one_or_list({"$ref": "pinspec:step"}))]
+
+
+def emit_all(steps: Sequence[Step], builder: Builder) -> tuple[Op, ...]:
+    """Lowers the nested steps whose `when` holds."""
+    return tuple(op for step in steps if all(map(builder.holds, step.when)) for op in step.emit(builder))
+
+
+def _inline(value: Node | dict[str, Node]) -> str:
+    if isinstance(value, dict):
+        shown = {key: item for key, item in value.items() if key != "when"}
+        return ", ".join(f"{key}: {_inline(item)}".removesuffix(": ") for key, item in shown.items())
+    return f"[{'; '.join(map(_inline, value))}]" if isinstance(value, Items) else str(value)
+
+
+def _identify(value: object) -> str:
+    if isinstance(value, Step):
+        return value.identity
+    if isinstance(value, tuple) and not isinstance(value, Condition):
+        return f"[{', '.join(map(_identify, value))}]"
+    return str(value)

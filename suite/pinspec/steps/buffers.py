@@ -1,0 +1,60 @@
+"""What is known of a case's memory while its steps are lowered."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pinspec.plan import Api, Var
+
+Family = Literal["heap", "mapping", "host_alloc", "managed", "device", "null"]
+Place = Literal["pageable", "pinned", "managed", "device"]
+
+
+@dataclass(eq=False)
+class Allocation:
+    family: Family
+    base: Var
+    length: int
+    api: Api = "runtime"
+    skew: int = 0
+    """How far past a page's start an `alignment` put the buffer."""
+    freed: bool = False
+    registered: dict[int, int] = field(default_factory=dict)
+    """The end of each range that a step has tried to register, by its start."""
+    unregisters: bool = False
+    """Registering was part of allocating, so unregistering is part of freeing."""
+
+
+@dataclass(frozen=True)
+class View:
+    """An allocated buffer, or a part of one."""
+
+    name: str
+    allocation: Allocation
+    start: Var
+    """The allocated buffer's address, past any padding for its alignment."""
+    offset: int
+    size: int
+    room: int
+    """The allocated buffer's size."""
+    whole: bool = False
+
+    @property
+    def address(self) -> Var:
+        return self.start + self.offset
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.size
+
+    @property
+    def place(self) -> Place:
+        family = self.allocation.family
+        if family == "managed" or family == "device":
+            return family
+        reached = self.offset
+        for start, end in sorted(self.allocation.registered.items()):
+            reached = max(reached, end) if start <= reached else reached
+        return "pinned" if family == "host_alloc" or reached >= max(self.end, self.offset + 1) else "pageable"
+
+    def overlaps(self, other: "View") -> bool:
+        return self.allocation is other.allocation and self.offset < other.end and other.offset < self.end

@@ -1,0 +1,247 @@
+"""The state that steps share while a case is lowered to a plan."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from pinspec.abi.constants import BUILT_IN_STREAMS, EVENT_FLAGS, HOST_ALLOC_FLAGS, STREAM_FLAGS, Constant
+from pinspec.abi.prototypes import Prototype, Versions, find_prototype, parse_version, prototypes
+from pinspec.plan import Api, Arg, Call, Clock, Const, Flag, Op, Out, Resource, Signal, Var
+from pinspec.steps.buffers import Allocation, View
+from pinspec.steps.conditions import FACTS, Condition, Facts
+from pinspec.steps.located import Mistake, quote, suggest
+from pinspec.steps.quantities import format_size
+
+MOST_MANAGED = 64 << 20
+_NEWEST = Versions((99, 0), (99, 0))
+
+
+class Skip(Exception):
+    """The target cannot run this case."""
+
+
+class Site(NamedTuple):
+    """Where a case will run. With no facts, as for `check`, every condition on the target holds."""
+
+    facts: Facts | None = None
+    scratch: str = "/tmp"
+    near_node: int = 0
+    far_node: int | None = None
+    knows_link: bool = True
+
+
+class Transfer(NamedTuple):
+    """Gives `target` the content of `source`, which is another buffer or a content by name."""
+
+    source: View | str
+    target: View
+    counted: bool = True
+
+
+class Measurement(NamedTuple):
+    clock: Clock
+    bytes: int
+    operations: int
+    processes: int
+    time_cap: float
+    relative_to: tuple[Condition, ...]
+
+
+@dataclass
+class Trace:
+    """What some steps did, which `measure` needs in order to choose its clock and verify the bytes."""
+
+    transfers: list[Transfer] = field(default_factory=list)
+    inputs: list[Transfer] = field(default_factory=list)
+    """What buffers must hold beforehand for a kernel's result to be known."""
+    streams: list[Arg] = field(default_factory=list)
+    gateable: bool = True
+    """All work is queued and nothing waits for it, so it can stand behind a gate kernel."""
+    unverifiable: str = ""
+    operations: int = 1
+    """How many operations one run stands for, as the reads of a `chase` do."""
+
+
+class Builder:
+    def __init__(self, site: Site, parameters: Mapping[str, str]) -> None:
+        self.site = site
+        self.parameters = parameters
+        facts = site.facts
+        self.versions = _NEWEST
+        if facts is not None:
+            self.versions = Versions(parse_version(facts["runtime"]), parse_version(facts["driver_cuda"]))
+        self.variables: dict[str, str] = {}
+        self.prologue: list[Op] = []
+        self.preparation: list[Op] = []
+        """Runs before the current step, outside its timing."""
+        self.epilogue: list[Op] = []
+        self.buffers: dict[str, View] = {}
+        self.streams: dict[str, Arg] = {}
+        self.captures: set[Arg] = set()
+        self.graph: Var | None = None
+        self.held: Var | None = None
+        """The flags of the kernel that is held now."""
+        self.trace = Trace()
+        self.measurement: Measurement | None = None
+        self.host_bytes = self.device_bytes = self.managed_bytes = 0
+        self.retires = self.faults = self.uses_cupy = False
+        self.wrong: Var | None = None
+
+    def holds(self, condition: Condition) -> bool:
+        """Tests a parameter or the target."""
+        if condition.name not in FACTS:
+            return condition.holds(self.parameters.get(condition.name, ""))
+        return self.site.facts is None or condition.holds(self.site.facts[condition.name])
+
+    def fact(self, name: str, assumed: int) -> int:
+        return assumed if self.site.facts is None else int(self.site.facts[name.lower()])
+
+    def need(self, attribute: str) -> None:
+        if not self.fact(attribute, 1):
+            raise Skip(f"requires {attribute}")
+
+    def prototype(self, function: str) -> Prototype:
+        if found := find_prototype(function, self.versions):
+            return found
+        first = prototypes()[function][0]
+        raise Skip(f"{function} needs a {first.library} of CUDA {first.since[0]}.{first.since[1]} or later")
+
+    def variable(self, ctype: str, hint: str) -> Var:
+        stem = re.sub(r"[^a-z0-9_]", "", hint) or "buffer"
+        name = stem if stem not in self.variables else f"{stem}_{len(self.variables)}"
+        if name in self.variables:
+            return self.variable(ctype, name)
+        self.variables[name] = ctype
+        return Var(name)
+
+    def buffer(self, name: str) -> View:
+        if name == "null" and name not in self.buffers:
+            address = self.variable("char*", "null")
+            self.buffers[name] = View(name, Allocation("null", address, 0), address, 0, 0, 0, whole=True)
+        if name not in self.buffers:
+            raise Mistake(f"there is no buffer {quote(name)} at this step; {suggest(name, self.buffers)}")
+        return self.buffers[name]
+
+    def touch(self, name: str, size: int | None = None) -> View:
+        """A buffer whose bytes the step accesses, which must not be able to spoil a later case."""
+        view = self.buffer(name)
+        view = view if size is None else replace(view, size=size)
+        overruns = view.end > view.room and view.allocation.family in ("heap", "mapping")
+        self.retires |= view.allocation.freed or overruns
+        return view
+
+    def on_device(self, view: View) -> Var:
+        """The address by which a kernel reaches a buffer."""
+        family = view.allocation.family
+        if view.place == "pinned" and family != "host_alloc":
+            self.need("cudaDevAttrCanUseHostPointerForRegisteredMem")
+        unmapped = view.place == "pageable" and not self.fact("cudaDevAttrPageableMemoryAccess", 0)
+        gone = view.allocation.freed and not view.allocation.registered
+        self.faults |= bool(view.size) and (unmapped or gone or view.end > view.room)
+        return view.address
+
+    def stream(self, name: str, api: Api = "runtime") -> Arg:
+        name = name or "legacy"
+        if name in self.streams:
+            return self.streams[name]
+        if name in BUILT_IN_STREAMS:
+            return constant(BUILT_IN_STREAMS[name], api)
+        known = [*self.streams, *BUILT_IN_STREAMS]
+        raise Mistake(f"there is no stream {quote(name)}: make it with create_stream; {suggest(name, known)}")
+
+    def enqueue(self, name: str, api: Api = "runtime") -> Arg:
+        """The stream on which a step leaves work behind."""
+        if (stream := self.stream(name)) not in self.trace.streams:
+            self.trace.streams.append(stream)
+        return self.stream(name, api)
+
+    def count_managed(self, size: int) -> None:
+        self.managed_bytes += size
+        self.device_bytes += size
+        if self.managed_bytes > MOST_MANAGED:
+            raise Mistake(
+                f"this case asks for {format_size(self.managed_bytes)} of managed memory, and too much of it "
+                f"can hang a GPU; keep to {format_size(MOST_MANAGED)} a case."
+            )
+
+    def own_pinned(self, size: int, hint: str) -> Var:
+        """Pinned memory for pinspec's own use, made before the first step."""
+        address = self.variable("char*", hint)
+        self.host_bytes += size
+        args = (Out(address.name), size, constant(HOST_ALLOC_FLAGS["mapped"]))
+        self.prologue.append(acquire("cudaHostAlloc", args, address, "cudaFreeHost"))
+        return address
+
+    def own_pageable(self, size: int, hint: str) -> Var:
+        address = self.variable("char*", hint)
+        self.host_bytes += size
+        self.prologue.append(acquire("malloc", (max(size, 1),), address, "free", result=address.name))
+        return address
+
+    def own_device(self, size: int, hint: str) -> Var:
+        address = self.variable("char*", hint)
+        self.device_bytes += size
+        self.prologue.append(acquire("cudaMalloc", (Out(address.name), size), address, "cudaFree"))
+        return address
+
+    def own_stream(self) -> Var:
+        stream = self.variable("cudaStream_t", "own_stream")
+        self.prologue.append(create_stream(stream, "non_blocking", subject=False))
+        return stream
+
+    def own_event(self, kind: str) -> Var:
+        event = self.variable("cudaEvent_t", "event")
+        args = (Out(event.name), constant(EVENT_FLAGS[kind]))
+        self.prologue.append(acquire("cudaEventCreateWithFlags", args, event, "cudaEventDestroy", "event"))
+        return event
+
+    def wrong_flag(self) -> Var:
+        """Where kernels report that they met wrong bytes."""
+        if self.wrong is None:
+            self.wrong = self.own_pinned(4, "wrong")
+            self.prologue.append(Signal(Flag(self.wrong), 0))
+        return self.wrong
+
+
+def acquire(
+    function: str,
+    args: tuple[Arg, ...],
+    handle: Var,
+    undo: str,
+    kind: str = "memory",
+    *,
+    subject: bool = False,
+    result: str = "",
+    undo_args: tuple[Arg, ...] = (),
+) -> Call:
+    """A call that makes `handle`, which `undo` releases after the case."""
+    return Call(function, args, subject, result, Resource(kind, handle), Call(undo, (handle, *undo_args), False))
+
+
+def create_stream(stream: Var, kind: str, subject: bool) -> Call:
+    args = (Out(stream.name), constant(STREAM_FLAGS[kind]))
+    return acquire("cudaStreamCreateWithFlags", args, stream, "cudaStreamDestroy", "stream", subject=subject)
+
+
+def support(function: str, *args: Arg) -> Call:
+    """A call that pinspec makes for its own ends."""
+    return Call(function, args, subject=False)
+
+
+def by_api(api: Api, runtime: str, driver: str) -> str:
+    return runtime if api == "runtime" else driver
+
+
+def constant(entry: Constant, api: Api = "runtime") -> Const:
+    return Const(entry.driver_name or entry.name if api == "driver" else entry.name, entry.value)
+
+
+def flag_set(flags: int, table: Mapping[str, Constant], api: Api = "runtime") -> Arg:
+    """Flags by their names in the headers, unless some have none."""
+    entries = [entry for entry in table.values() if entry.value & flags]
+    if not flags or reduce(or_, (entry.value for entry in entries), 0) != flags:
+        return flags
+    return Const(" | ".join(constant(entry, api).text for entry in entries), flags)

@@ -1,0 +1,124 @@
+"""Steps that copy from one buffer to another."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from pinspec.abi.constants import ACCESS_ORDERS, COPY_KINDS, DRIVER_MEMORY_TYPES
+from pinspec.plan import Arg, Array, Call, Op, Record
+from pinspec.steps.base import ApiStep
+from pinspec.steps.buffers import View
+from pinspec.steps.builder import Builder, Transfer, constant
+from pinspec.steps.fields import Buffer, OptionalSize, Shape, Size, Stream, Truth, between, one_of
+from pinspec.steps.located import Mistake, quote
+from pinspec.steps.quantities import format_size
+from pinspec.steps.strategies import MOST_PIECES, STRATEGIES, Move
+
+
+class _Copying(ApiStep):
+    queues = True
+
+    to: Buffer
+    """The destination."""
+    kind: Annotated[str, one_of(COPY_KINDS)] = ""
+    """The direction to state, right or wrong. By default it follows from the buffers."""
+    async_: Truth = Field(False, alias="async")
+    """Uses the asynchronous call. Naming a `stream` implies it."""
+    stream: Stream = ""
+    """By default the legacy stream."""
+
+    @property
+    def queued(self) -> bool:
+        return self.async_ or bool(self.stream)
+
+    def direction(self, source: View, target: View) -> str:
+        if self.kind or "managed" in (source.place, target.place):
+            return self.kind or "default"
+        return "_to_".join("device" if view.place == "device" else "host" for view in (source, target))
+
+
+class Copy(_Copying, name="copy"):
+    """Calls `cudaMemcpy` or `cudaMemcpyAsync`, or moves the same bytes another way."""
+
+    copy_: Buffer = Field(alias="copy")
+    """The source."""
+    size: OptionalSize = None
+    """Passed instead of the source's size, valid or not."""
+    via: Annotated[str, one_of(STRATEGIES)] = "engine"
+    """`engine`: the plain calls. `batch`: `cudaMemcpyBatchAsync`. `graph`: a graph of the copies, built
+    beforehand. `kernel`: a kernel, which gathers if there are pieces. `cpu`: `memcpy`. `cupy`: CuPy's `set` or
+    `get`. `register`: registers the host buffer chunk by chunk while copying, then unregisters it. `staging`:
+    threads pass the chunks through pinned slots. The last four return when the bytes have arrived."""
+    pieces: Annotated[int, between(1, MOST_PIECES)] = 1
+    """For `engine`, `batch`, `graph` and `kernel`: splits the copy into equal pieces, in scattered order."""
+    chunk: Annotated[int | None, between(1, 1 << 40)] = None
+    """For `register`, by default the whole buffer, and for `staging`, by default fitted to the size."""
+    threads: Annotated[int | None, between(1, 256)] = None
+    """For `register`, by default 1, and for `staging`, by default fitted to the size and the CPUs."""
+    order: Annotated[str, one_of(ACCESS_ORDERS)] = "stream"
+    """For `batch`: when the source may be read."""
+    grid: Shape = None
+    """For `kernel`."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        size = self._size(builder)
+        source, target = builder.touch(self.copy_, size), builder.touch(self.to, size)
+        builder.trace.transfers.append(Transfer(source, target))
+        kind = self.direction(source, target)
+        options = (self.pieces, self.chunk, self.threads, self.order, self.grid)
+        return STRATEGIES[self.via](builder, Move(source, target, kind, self.api, self.queued, self.stream, *options))
+
+    def _size(self, builder: Builder) -> int:
+        source, target = builder.buffer(self.copy_), builder.buffer(self.to)
+        if self.size is not None:
+            return self.size
+        if source.allocation.family == "null":
+            return target.size
+        if source.size > target.size and target.allocation.family != "null":
+            raise Mistake(
+                f"{quote(source.name)} has {format_size(source.size)} and {quote(target.name)} only "
+                f"{format_size(target.size)}; enlarge it, or state the 'size' to copy."
+            )
+        return source.size
+
+
+class Copy2D(_Copying, name="copy_2d"):
+    """Calls `cudaMemcpy2D` or `cudaMemcpy2DAsync`."""
+
+    copy_2d: Buffer
+    """The source."""
+    width: Size
+    """The bytes to copy from each row."""
+    height: Size
+    """The number of rows."""
+    pitch: OptionalSize = None
+    """The distance between the source's rows, by default `width`."""
+    to_pitch: OptionalSize = None
+    """The distance between the destination's rows, by default `width`."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        pitches = [self.width if pitch is None else pitch for pitch in (self.pitch, self.to_pitch)]
+        source, target = (
+            builder.touch(name, max(self.height - 1, 0) * pitch + self.width)
+            for name, pitch in zip((self.copy_2d, self.to), pitches, strict=True)
+        )
+        if pitches == [self.width] * 2:
+            builder.trace.transfers.append(Transfer(source, target))
+        else:
+            builder.trace.unverifiable = "a copy_2d with gaps between its rows"
+        builder.trace.gateable = False
+        kind, stream = self.direction(source, target), builder.enqueue(self.stream, self.api)
+        suffix, last = ("Async", (stream,)) if self.queued else ("", ())
+        if self.api == "runtime":
+            rows = (target.address, pitches[1], source.address, pitches[0], self.width, self.height)
+            return [Call(f"cudaMemcpy2D{suffix}", (*rows, constant(COPY_KINDS[kind]), *last))]
+        members: list[tuple[str, Arg]] = [("WidthInBytes", self.width), ("Height", self.height)]
+        places = kind.split("_to_") if kind != "default" else [kind, kind]
+        for side, view, pitch, place in zip(("src", "dst"), (source, target), pitches, places, strict=True):
+            members += [
+                (f"{side}MemoryType", constant(DRIVER_MEMORY_TYPES[place])),
+                (f"{side}Host" if place == "host" else f"{side}Device", view.address),
+                (f"{side}Pitch", pitch),
+            ]
+        described = Array("CUDA_MEMCPY2D", (Record("CUDA_MEMCPY2D", tuple(members)),))
+        return [Call(f"cuMemcpy2D{suffix}", (described, *last))]

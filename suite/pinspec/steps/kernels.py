@@ -1,0 +1,96 @@
+"""The step that launches one of pinspec's kernels."""
+
+import math
+from typing import Annotated
+
+from pinspec.plan import Arg, Launch, Op
+from pinspec.steps.base import ApiStep
+from pinspec.steps.buffers import View
+from pinspec.steps.builder import Builder, Transfer
+from pinspec.steps.fields import Buffers, Byte, Seconds, Shape, Stream, between, one_of
+from pinspec.steps.located import Mistake
+
+Dimensions = tuple[int, int, int]
+
+BLOCK = (256, 1, 1)
+CHASED_PATTERN = 9
+LONGEST_SPIN = 1.0
+_BUFFER_COUNTS = {"fill": 1, "add": 3, "copy": 2, "copy_both": 4, "chase": 1, "spin": 0}
+
+
+def grid_for(builder: Builder, size: int, block: Dimensions = BLOCK) -> Dimensions:
+    """Enough blocks to keep the link busy, each thread moving at least 16 bytes."""
+    wanted = -(-size // max(16 * math.prod(block), 1))
+    return max(min(wanted, 2 * builder.fact("cudaDevAttrMultiProcessorCount", 1)), 1), 1, 1
+
+
+class LaunchKernel(ApiStep, name="launch"):
+    """Launches a kernel, and observes what the launch call returns.
+
+    `fill` sets a buffer's bytes to `value`, from the grid's last threads. `add` sums the floats of two
+    buffers into a third, a thread for each. `copy` copies one buffer to a second, and `copy_both` at the same
+    time a third to a fourth. `chase` makes dependent reads, for latency. `spin` runs for `duration`.
+    """
+
+    queues = True
+
+    launch: Annotated[str, one_of(_BUFFER_COUNTS)]
+    """The kernel."""
+    buffer: Buffers = ()
+    """Its buffer, or a list of them."""
+    value: Byte = 0
+    """For `fill`."""
+    reads: Annotated[int, between(1, 1 << 18)] = 1024
+    """For `chase`. A measurement gives the time of one read."""
+    duration: Seconds = 0
+    """For `spin`, up to 1 s."""
+    grid: Shape = None
+    """One to three sizes, valid or not. By default it fits the buffer."""
+    block: Shape = None
+    """One to three sizes, valid or not. By default 256."""
+    stream: Stream = ""
+    """By default the legacy stream."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        if len(self.buffer) != (count := _BUFFER_COUNTS[self.launch]):
+            raise Mistake(f"the {self.launch} kernel takes {count} in 'buffer', not {len(self.buffer)}.")
+        views = [builder.touch(name) for name in self.buffer]
+        size = min((view.size for view in views), default=0)
+        builder.trace.gateable &= all(view.place != "managed" for view in views)
+        alone = self.launch in ("chase", "spin")
+        block = self.block or ((1, 1, 1) if alone else BLOCK)
+        grid = (1, 1, 1) if alone else grid_for(builder, size, block)
+        if self.launch == "add":
+            grid = (max(-(-size // 4 // max(math.prod(block), 1)), 1), 1, 1)
+        if self.launch == "copy_both" and math.prod(block) % 64:
+            raise Mistake(f"copy_both needs a block that is a multiple of 64, not {math.prod(block)}.")
+        args = self._arguments(builder, [builder.touch(name, size) for name in self.buffer], size)
+        stream = builder.enqueue(self.stream, self.api)
+        return [Launch(self.launch, self.grid or grid, block, stream, args, api=self.api)]
+
+    def _arguments(self, builder: Builder, views: list[View], size: int) -> tuple[Arg, ...]:
+        addresses, transfers = [builder.on_device(view) for view in views], builder.trace.transfers
+        match self.launch:
+            case "fill":
+                transfers.append(Transfer(str(self.value), views[0]))
+                return (*addresses, size, self.value)
+            case "add":
+                builder.faults |= any((view.allocation.skew + view.offset) % 4 for view in views)
+                builder.trace.inputs += [Transfer("ramp 1", views[0]), Transfer("ramp 2", views[1])]
+                transfers.append(Transfer("ramp 3", views[2]))
+                return (*addresses, size // 4)
+            case "chase":
+                if not size:
+                    raise Mistake("chase has nothing to read in an empty buffer; give it a size.")
+                builder.trace.operations = self.reads
+                builder.trace.inputs.append(Transfer(f"pattern {CHASED_PATTERN}", views[0]))
+                return (*addresses, size, CHASED_PATTERN, self.reads, builder.wrong_flag())
+            case "spin":
+                if self.duration > LONGEST_SPIN:
+                    raise Mistake(
+                        f"a kernel may spin for {LONGEST_SPIN:g} s, not {self.duration:g} s; lower 'duration'."
+                    )
+                return (round(self.duration * 1e9),)
+        pairs = range(0, len(views), 2)
+        transfers += [Transfer(views[first], views[first + 1], counted=first == 0) for first in pairs]
+        return (*(addresses[first + side] for first in pairs for side in (1, 0)), size)

@@ -1,0 +1,174 @@
+"""The step that times other steps."""
+
+from typing import Annotated, NamedTuple
+
+from pinspec.abi.kernels import EXPIRED, RELEASED
+from pinspec.plan import Arg, Call, Clock, Flag, Op, Out, Signal, Timed, Var
+from pinspec.steps.base import Step, Steps, emit_all
+from pinspec.steps.builder import Builder, Measurement, Trace, support
+from pinspec.steps.conditions import Conditions
+from pinspec.steps.expectations import FIGURES, read_figure
+from pinspec.steps.fields import OptionalSize, Read, Seconds, Truth, between, one_of, single
+from pinspec.steps.located import Mistake
+from pinspec.steps.streams import hold_flags, launch_hold, refuse_tools
+from pinspec.steps.verification import verify_transfers
+
+MOST_GATED = 256
+"""A stream takes about a thousand entries before a call blocks, which behind a gate would deadlock."""
+LONGEST_SAMPLING = 60.0
+_MOST_OPERATIONS = 1 << 16
+_MOST_REPEATS = 16
+_SAMPLE_BYTES: dict[Clock, int] = {"device": 64 << 20, "host": 1 << 20}
+_GATE_NANOSECONDS = 200_000_000
+
+
+class _Part(NamedTuple):
+    ops: tuple[Op, ...]
+    trace: Trace
+
+
+class _Round(NamedTuple):
+    before: tuple[Op, ...]
+    body: tuple[Op, ...]
+    after: tuple[Op, ...]
+    elapsed: Var | None = None
+    expired: Flag | None = None
+
+
+class Measure(Step, name="measure"):
+    """Times steps until their work is done, and verifies the bytes that they moved. A case has at most one."""
+
+    observes = FIGURES
+
+    measure: Steps
+    """The steps to time."""
+    setup: Steps = ()
+    """Untimed steps before each sample."""
+    teardown: Steps = ()
+    """Untimed steps after each sample."""
+    against: Steps = ()
+    """Asynchronous traffic on other streams, which runs throughout and is not counted."""
+    stalled_by: Steps = ()
+    """Steps for a second thread. A sample is then the longest that the timed steps took meanwhile."""
+    clock: Annotated[Clock | None, one_of(("host", "device"))] = None
+    """By default `device`, which is events behind a gate kernel, if all the work is truly asynchronous."""
+    wait: Truth = True
+    """With `false`, the host clock stops when the work is queued."""
+    repeat: Annotated[int | None, between(1, 4096)] = None
+    """Runs of the steps in one sample. By default up to 16 for small work with no set-up or tear-down."""
+    bytes: OptionalSize = None
+    """What one run counts as moving. By default the sum of its copies."""
+    processes: Annotated[int, between(1, 10)] = 3
+    """How many processes sample it, one after another."""
+    precision: Annotated[float, Read(lambda value: read_figure(single(value)), {"type": ["number", "string"]})] = 0.01
+    """Sampling stops when the median's 95% interval is this close on either side."""
+    time_cap: Seconds = 0.03
+    """Sampling also stops after this long in a process, once there are three samples."""
+    relative_to: Conditions = ()
+    """The parameters in which the case to compare with differs, such as `{via: engine}`. Gives `speedup`."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        if builder.measurement or builder.held or self.by:
+            raise Mistake("a case has one measure step, in the main thread and with no kernel held; split the spec.")
+        if self.time_cap > LONGEST_SAMPLING:
+            raise Mistake(f"time_cap may be {LONGEST_SAMPLING:g} s, not {self.time_cap:g} s; lower it.")
+        refuse_tools(builder)
+        earlier = {view.allocation for view in builder.buffers.values()}
+        groups = (self.setup, self.measure, self.against, self.stalled_by, self.teardown)
+        setup, body, against, stall, teardown = parts = [_lower_part(steps, builder) for steps in groups]
+        if not body.ops:
+            raise Mistake("no step is left to time in this case; exclude it from the matrix.")
+        if unverifiable := next((part.trace.unverifiable for part in parts if part.trace.unverifiable), ""):
+            raise Mistake(f"the bytes of {unverifiable} cannot be verified, so it cannot be measured.")
+        moved = sum(transfer.target.size for transfer in body.trace.transfers if transfer.counted)
+        clock = self._choose_clock(body, against)
+        repeat = self._choose_repeat(clock, moved, body, against, bool(setup.ops or teardown.ops or stall.ops))
+        timed = _gated(builder, body, against, repeat) if clock == "device" else self._on_host(body, repeat)
+        transfers = [transfer for part in parts for transfer in part.trace.transfers]
+        inputs = [given for part in parts for given in part.trace.inputs]
+        checks = verify_transfers(builder, transfers, inputs, earlier)
+        operations = repeat * body.trace.operations
+        builder.measurement = Measurement(
+            clock,
+            moved if self.bytes is None else self.bytes,
+            operations,
+            self.processes,
+            self.time_cap,
+            self.relative_to,
+        )
+        sampling = Timed(
+            before=(*setup.ops, *_waits(setup), *timed.before),
+            body=timed.body,
+            after=(*timed.after, *_waits(stall), *teardown.ops, *_waits(teardown)),
+            warmed=tuple(checks.poison),
+            operations=operations,
+            precision=self.precision,
+            seconds=self.time_cap,
+            elapsed=timed.elapsed,
+            expired=timed.expired,
+            stall=stall.ops,
+        )
+        return [*checks.prepare, sampling, *checks.verify]
+
+    def _choose_clock(self, body: _Part, against: _Part) -> Clock:
+        gateable = body.trace.gateable and against.trace.gateable and self.wait and not self.stalled_by
+        gateable &= (len(body.ops) + 2 * len(against.ops)) * (self.repeat or 1) <= MOST_GATED
+        clock = self.clock or ("device" if gateable else "host")
+        if (clock == "device" or against.ops) and not (gateable and clock == "device"):
+            raise Mistake(
+                f"the device clock, which 'against' needs too, takes up to {MOST_GATED} asynchronous calls on "
+                "pinned and device memory; anything else could deadlock behind its gate, so use `clock: host`."
+            )
+        if set(against.trace.streams) & set(body.trace.streams):
+            raise Mistake("'against' shares a stream with the timed steps; give it one of its own.")
+        return clock
+
+    def _choose_repeat(self, clock: Clock, moved: int, body: _Part, against: _Part, staged: bool) -> int:
+        if self.repeat:
+            if self.repeat * len(body.ops) > _MOST_OPERATIONS:
+                raise Mistake(f"repeat {self.repeat} makes over {_MOST_OPERATIONS} calls a sample; lower it.")
+            return self.repeat
+        if staged or body.trace.operations > 1:
+            return 1
+        fitting = MOST_GATED // (len(body.ops) + 2 * len(against.ops))
+        return max(min(_SAMPLE_BYTES[clock] // max(moved, 1), _MOST_REPEATS, fitting), 1)
+
+    def _on_host(self, body: _Part, repeat: int) -> _Round:
+        if self.wait:
+            return _Round((), (*body.ops, *_waits(body)) * repeat, ())
+        return _Round((), body.ops * repeat, _waits(body))
+
+
+def _lower_part(steps: tuple[Step, ...], builder: Builder) -> _Part:
+    builder.trace = Trace()
+    return _Part(emit_all(steps, builder), builder.trace)
+
+
+def _waits(part: _Part) -> tuple[Op, ...]:
+    return tuple(Call("cudaStreamSynchronize", (stream,)) for stream in part.trace.streams)
+
+
+def _gated(builder: Builder, body: _Part, against: _Part, repeat: int) -> _Round:
+    """Queues everything behind a held kernel, so that the events see none of Python's time."""
+    first, *others = body.trace.streams
+    flags, elapsed = hold_flags(builder), builder.variable("float", "elapsed")
+    start, end = builder.own_event("timed"), builder.own_event("timed")
+    before = [*launch_hold(flags, first, _GATE_NANOSECONDS), support("cudaEventRecord", start, first)]
+    before += [_follow(stream, start) for stream in (*others, *against.trace.streams)]
+    after: list[Op] = []
+    for stream in others:
+        done = builder.own_event("untimed")
+        after += [support("cudaEventRecord", done, stream), _follow(first, done)]
+    after += [
+        support("cudaEventRecord", end, first),
+        Signal(Flag(flags + RELEASED), 1),
+        Call("cudaDeviceSynchronize"),
+        support("cudaEventElapsedTime", Out(elapsed.name), start, end),
+    ]
+    # Twice as much traffic against the timed work outlasts it.
+    queued = (*body.ops, *against.ops, *against.ops) * repeat
+    return _Round(tuple(before), queued, tuple(after), elapsed, Flag(flags + EXPIRED))
+
+
+def _follow(stream: Arg, event: Var) -> Call:
+    return support("cudaStreamWaitEvent", stream, event, 0)

@@ -1,0 +1,145 @@
+"""Steps that pin memory and ask what a pointer is."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from pinspec.abi.constants import HOST_ALLOC_FLAGS, MEMORY_TYPES, POINTER_ATTRIBUTES, REGISTER_FLAGS
+from pinspec.plan import UNTOUCHED, Api, Array, Assign, Call, Member, Observe, Op, Out, Resource, Var
+from pinspec.steps.base import ApiStep
+from pinspec.steps.buffers import View
+from pinspec.steps.builder import Builder, acquire, by_api, constant, flag_set
+from pinspec.steps.fields import Buffer, OptionalSize, Truth, between, flags_of
+
+_TYPES = tuple(MEMORY_TYPES.items())
+_IF_MANAGED = ((1, "managed"),)
+
+
+def register(builder: Builder, view: View, flags: int, api: Api = "runtime", size: int | None = None) -> Call:
+    builder.need("cudaDevAttrHostRegisterSupported")
+    size = view.size if size is None else size
+    if view.allocation.family in ("heap", "mapping"):
+        ranges = view.allocation.registered
+        ranges[view.offset] = max(view.offset + size, ranges.get(view.offset, 0))
+    function = by_api(api, "cudaHostRegister", "cuMemHostRegister")
+    undo = by_api(api, "cudaHostUnregister", "cuMemHostUnregister")
+    args = (view.address, size, flag_set(flags, REGISTER_FLAGS, api))
+    return acquire(function, args, view.address, undo, "registration", subject=True)
+
+
+def unregister(view: View, api: Api = "runtime") -> Call:
+    view.allocation.registered.pop(view.offset, None)
+    function = by_api(api, "cudaHostUnregister", "cuMemHostUnregister")
+    return Call(function, (view.address,), releases=Resource("registration", view.address))
+
+
+def ask_driver_about(builder: Builder, view: View, subject: bool) -> tuple[Call, Var, Var]:
+    """The one query that succeeds for any pointer on any version, with its memory type and managed flag."""
+    kind, managed = (builder.variable("unsigned int", "memory_type"), builder.variable("unsigned int", "is_managed"))
+    asked = Array("CUpointer_attribute", tuple(map(constant, POINTER_ATTRIBUTES.values())))
+    answers = Array("void*", (Out(kind.name), Out(managed.name)))
+    return Call("cuPointerGetAttributes", (2, asked, answers, view.address), subject), kind, managed
+
+
+class Register(ApiStep, name="register"):
+    """Calls `cudaHostRegister`."""
+
+    register_: Buffer = Field(alias="register")
+    """The buffer."""
+    flags: Annotated[int, flags_of(REGISTER_FLAGS)] = 0
+    """One or a list. A number gives any bits."""
+    size: OptionalSize = None
+    """Passed instead of the buffer's size, valid or not."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        return [register(builder, builder.buffer(self.register_), self.flags, self.api, self.size)]
+
+
+class Unregister(ApiStep, name="unregister"):
+    """Calls `cudaHostUnregister`."""
+
+    unregister: Buffer
+    """The buffer."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        return [unregister(builder.buffer(self.unregister), self.api)]
+
+
+class PointerAttributes(ApiStep, name="pointer_attributes"):
+    """Calls `cudaPointerGetAttributes`. The driver API is asked for the type only."""
+
+    observes = ("type", "device_pointer", "host_pointer")
+
+    pointer_attributes: Buffer
+    """The buffer."""
+    together: Truth = False
+    """In the driver API, calls `cuPointerGetAttributes` once, not `cuPointerGetAttribute` twice."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        view = builder.buffer(self.pointer_attributes)
+        return self._ask_runtime(builder, view) if self.api == "runtime" else self._ask_driver(builder, view)
+
+    def _ask_runtime(self, builder: Builder, view: View) -> list[Op]:
+        name = builder.variable("cudaPointerAttributes", "attributes").name
+        kind = [Observe("type", Member(name, "type"), names=_TYPES)]
+        if builder.versions.runtime < (10, 0):
+            kind = [
+                Observe("type", Member(name, "memoryType"), names=_TYPES),
+                Observe("type", Member(name, "isManaged"), names=_IF_MANAGED, optional=True),
+            ]
+        return [
+            Call("cudaPointerGetAttributes", (Out(name), view.address)),
+            *kind,
+            Observe("device_pointer", Member(name, "devicePointer"), "pointer", relative_to=view.address),
+            Observe("host_pointer", Member(name, "hostPointer"), "pointer", relative_to=view.address),
+        ]
+
+    def _ask_driver(self, builder: Builder, view: View) -> list[Op]:
+        together, kind, managed = ask_driver_about(builder, view, subject=True)
+        apart = [
+            Call("cuPointerGetAttribute", (Out(answer.name), constant(attribute), view.address))
+            for answer, attribute in zip((kind, managed), POINTER_ATTRIBUTES.values(), strict=True)
+        ]
+        return [
+            *([together] if self.together else apart),
+            Observe("type", kind, names=_TYPES),
+            Observe("type", managed, names=_IF_MANAGED, optional=True),
+        ]
+
+
+class HostFlags(ApiStep, name="host_flags"):
+    """Calls `cudaHostGetFlags`."""
+
+    observes = ("flags",)
+
+    host_flags: Buffer
+    """The buffer."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        flags = builder.variable("unsigned int", "flags")
+        function = by_api(self.api, "cudaHostGetFlags", "cuMemHostGetFlags")
+        names = tuple((flag.value, word) for word, flag in HOST_ALLOC_FLAGS.items() if flag.value)
+        return [
+            Call(function, (Out(flags.name), builder.buffer(self.host_flags).address)),
+            Observe("flags", flags, "flags", names),
+        ]
+
+
+class DevicePointer(ApiStep, name="get_device_pointer"):
+    """Calls `cudaHostGetDevicePointer`."""
+
+    observes = ("pointer",)
+
+    get_device_pointer: Buffer
+    """The buffer."""
+    flags: Annotated[int, between(0, (1 << 32) - 1)] = 0
+    """Only 0 is valid."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        address, mapped = builder.buffer(self.get_device_pointer).address, builder.variable("char*", "mapped")
+        function = by_api(self.api, "cudaHostGetDevicePointer", "cuMemHostGetDevicePointer")
+        return [
+            Assign(mapped.name, UNTOUCHED),
+            Call(function, (Out(mapped.name), address, self.flags)),
+            Observe("pointer", mapped, "pointer", relative_to=address),
+        ]

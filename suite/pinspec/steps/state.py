@@ -1,0 +1,113 @@
+"""Steps on the state of the runtime and of the process."""
+
+from typing import Annotated
+
+from pinspec.plan import Call, Fork, Op, Spawn
+from pinspec.steps.base import Step, Steps, emit_all
+from pinspec.steps.builder import Builder, support
+from pinspec.steps.fields import Name, Nothing, Size, Threads, between
+from pinspec.steps.located import Mistake
+
+
+class GetLastError(Step, name="get_last_error"):
+    """Calls `cudaGetLastError`, which returns this thread's pending error and clears it."""
+
+    get_last_error: Nothing
+
+    def lower(self, builder: Builder) -> list[Op]:
+        return [Call("cudaGetLastError")]
+
+
+class PeekLastError(Step, name="peek_last_error"):
+    """Calls `cudaPeekAtLastError`, which leaves the error pending."""
+
+    peek_last_error: Nothing
+
+    def lower(self, builder: Builder) -> list[Op]:
+        return [Call("cudaPeekAtLastError")]
+
+
+class Reset(Step, name="reset"):
+    """Calls `cudaDeviceReset`, which destroys this process's context and nothing else on the GPU."""
+
+    reset: Nothing
+
+    def lower(self, builder: Builder) -> list[Op]:
+        builder.retires = True
+        for view in builder.buffers.values():
+            view.allocation.registered.clear()
+            view.allocation.freed |= view.allocation.family in ("host_alloc", "managed", "device")
+        return [Call("cudaDeviceReset")]
+
+
+class SetDevice(Step, name="set_device"):
+    """Calls `cudaSetDevice`. Device 0 is the target; others are there only if `--device` is not given."""
+
+    set_device: Annotated[int, between(-1, 1 << 20)]
+    """The device's number."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        builder.retires |= 0 < self.set_device < builder.fact("devices", 1)
+        return [Call("cudaSetDevice", (self.set_device,))]
+
+
+class ListOpenclPlatforms(Step, name="list_opencl_platforms"):
+    """Initialises NVIDIA's OpenCL driver in this process. The case is skipped where there is none."""
+
+    list_opencl_platforms: Nothing
+
+    def lower(self, builder: Builder) -> list[Op]:
+        builder.retires = True
+        return [Call("list_opencl_platforms")]
+
+
+class LimitMemlock(Step, name="limit_memlock"):
+    """Lowers the worker's own limit on locked memory, so that it binds root too."""
+
+    limit_memlock: Size
+    """The new limit."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        builder.retires = True
+        return [support("limit_locked_memory", self.limit_memlock)]
+
+
+class ForkChild(Step, name="fork"):
+    """Forks the worker. The child runs the later steps that name it in `by`; its crash ends only those."""
+
+    fork: Name
+    """The child's name."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        if self.by:
+            raise Mistake("only the main thread forks; remove 'by'.")
+        builder.retires = True
+        return [Fork(self.fork)]
+
+
+class Race(Step, name="race"):
+    """Runs the same steps in several threads at once. Each stops at its first failure."""
+
+    observes = ("outcomes",)
+
+    race: Steps
+    """The steps."""
+    threads: Threads = 8
+    """How many threads."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        return [Spawn(tuple(emit_all(self.race, builder) for _ in range(self.threads)), tally=True)]
+
+
+class ToolReport(Step, name="tool_report"):
+    """Observes what the debugger or sanitizer printed during the case.
+
+    Every case under a tool ends with this step, and expects no internal error unless it says otherwise.
+    """
+
+    observes = ("internal_error", "api_error")
+
+    tool_report: Nothing
+
+    def lower(self, builder: Builder) -> list[Op]:
+        return []

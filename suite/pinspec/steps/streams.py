@@ -1,0 +1,168 @@
+"""Steps on streams: making them, waiting for them, holding a kernel on one, and capturing a graph."""
+
+from typing import Annotated
+
+from pinspec.abi.constants import BUILT_IN_STREAMS, CAPTURE_MODES, STREAM_FLAGS
+from pinspec.abi.kernels import EXPIRED, RELEASED, STARTED
+from pinspec.plan import DEADLINE, Arg, Call, Flag, Launch, Observe, Op, Out, Signal, Var, Wait
+from pinspec.steps.base import ApiStep, Step
+from pinspec.steps.builder import Builder, Skip, acquire, by_api, constant, create_stream, support
+from pinspec.steps.fields import Name, Nothing, Stream, one_of
+from pinspec.steps.located import Mistake
+
+ONE = (1, 1, 1)
+
+
+def refuse_tools(builder: Builder) -> None:
+    if builder.site.facts and builder.site.facts["under"] != "none":
+        raise Skip("a debugger or sanitizer changes when calls block, and how long they take")
+
+
+def hold_flags(builder: Builder) -> Var:
+    """The flags for a `hold` kernel, which is released after the case whatever happens."""
+    refuse_tools(builder)
+    flags = builder.own_pinned(16, "hold_flags")
+    builder.epilogue.append(Signal(Flag(flags + RELEASED), 1))
+    return flags
+
+
+def launch_hold(flags: Var, stream: Arg, deadline: Arg) -> list[Op]:
+    cleared = [Signal(Flag(flags + offset), 0) for offset in (RELEASED, STARTED, EXPIRED)]
+    return [*cleared, Launch("hold", ONE, ONE, stream, (flags, deadline), subject=False)]
+
+
+def begin_capture(builder: Builder, stream: Arg, mode: str, subject: bool = True) -> Call:
+    if len(builder.prototype("cudaStreamBeginCapture").parameters) == 2:
+        return Call("cudaStreamBeginCapture", (stream, constant(CAPTURE_MODES[mode])), subject)
+    if mode != "global":
+        raise Skip("capture modes need a runtime of CUDA 10.1 or later")
+    return Call("cudaStreamBeginCapture", (stream,), subject)
+
+
+def end_capture(builder: Builder, stream: Arg) -> tuple[Call, Var]:
+    builder.prototype("cudaStreamEndCapture")
+    graph = builder.variable("cudaGraph_t", "graph")
+    args = (stream, Out(graph.name))
+    return acquire("cudaStreamEndCapture", args, graph, "cudaGraphDestroy", "graph", subject=True), graph
+
+
+def instantiate(builder: Builder, graph: Var) -> tuple[Call, Var]:
+    ready = builder.variable("cudaGraphExec_t", "graph_exec")
+    unused = (0,) * (len(builder.prototype("cudaGraphInstantiate").parameters) - 2)
+    args: tuple[Arg, ...] = (Out(ready.name), graph, *unused)
+    return acquire("cudaGraphInstantiate", args, ready, "cudaGraphExecDestroy", "exec", subject=True), ready
+
+
+class CreateStream(Step, name="create_stream"):
+    """Calls `cudaStreamCreateWithFlags`. The streams `legacy` and `per_thread` are always there."""
+
+    create_stream: Name
+    """The new stream's name."""
+    kind: Annotated[str, one_of((*STREAM_FLAGS, *BUILT_IN_STREAMS))] = "non_blocking"
+    """`legacy` and `per_thread` only give that stream another name, so that a matrix can cover all four."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        if self.kind in BUILT_IN_STREAMS:
+            builder.streams[self.create_stream] = constant(BUILT_IN_STREAMS[self.kind])
+            return []
+        stream = builder.streams[self.create_stream] = builder.variable("cudaStream_t", self.create_stream)
+        return [create_stream(stream, self.kind, subject=True)]
+
+
+class Synchronize(ApiStep, name="synchronize"):
+    """Calls `cudaStreamSynchronize`, or with no stream `cudaDeviceSynchronize`."""
+
+    synchronize: Stream
+    """The stream, if any."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        if not self.synchronize:
+            builder.trace.streams.clear()
+            return [Call(by_api(self.api, "cudaDeviceSynchronize", "cuCtxSynchronize"))]
+        if (stream := builder.stream(self.synchronize)) in builder.trace.streams:
+            builder.trace.streams.remove(stream)
+        function = by_api(self.api, "cudaStreamSynchronize", "cuStreamSynchronize")
+        return [Call(function, (builder.stream(self.synchronize, self.api),))]
+
+
+class Query(ApiStep, name="query"):
+    """Calls `cudaStreamQuery`."""
+
+    query: Stream
+    """By default the legacy stream."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        return [Call(by_api(self.api, "cudaStreamQuery", "cuStreamQuery"), (builder.stream(self.query, self.api),))]
+
+
+class Hold(Step, name="hold"):
+    """Starts a kernel that runs until `release` or its deadline. Until then each step observes `blocks`.
+
+    A step that blocks ends the hold, since it returns only after the deadline; later ones see `unknown`.
+    """
+
+    hold: Stream
+    """By default the legacy stream."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        stream = builder.stream(self.hold)
+        if builder.held or stream in builder.captures:
+            raise Mistake("a kernel is held already, or this stream is being captured; end that first.")
+        flags = builder.held = hold_flags(builder)
+        builder.variables[DEADLINE] = "unsigned long long"
+        return [*launch_hold(flags, stream, Var(DEADLINE)), Wait(Flag(flags + STARTED))]
+
+
+class Release(Step, name="release"):
+    """Lets the held kernel end. It makes no CUDA call, and does not wait."""
+
+    release: Nothing
+
+    def lower(self, builder: Builder) -> list[Op]:
+        if builder.held is None:
+            raise Mistake("no kernel is held here; add a hold step before this one.")
+        flags, builder.held = builder.held, None
+        return [Signal(Flag(flags + RELEASED), 1)]
+
+
+class BeginCapture(Step, name="begin_capture"):
+    """Calls `cudaStreamBeginCapture`."""
+
+    begin_capture: Stream
+    """The stream."""
+    mode: Annotated[str, one_of(CAPTURE_MODES)] = "global"
+    """Runtime 10.0 has no modes, and runs only cases of the default."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        stream = builder.stream(self.begin_capture)
+        if stream != builder.stream("legacy"):
+            builder.captures.add(stream)
+        return [begin_capture(builder, stream, self.mode)]
+
+
+class EndCapture(Step, name="end_capture"):
+    """Calls `cudaStreamEndCapture`, and counts the graph's nodes."""
+
+    observes = ("nodes",)
+
+    end_capture: Stream
+    """The stream."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        stream, count = builder.stream(self.end_capture), builder.variable("size_t", "nodes")
+        builder.captures.discard(stream)
+        call, builder.graph = end_capture(builder, stream)
+        return [call, support("cudaGraphGetNodes", builder.graph, 0, Out(count.name)), Observe("nodes", count)]
+
+
+class Replay(Step, name="replay"):
+    """Instantiates the graph of the last `end_capture` and calls `cudaGraphLaunch`."""
+
+    replay: Stream
+    """By default the legacy stream."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        if builder.graph is None:
+            raise Mistake("there is no graph to replay; add an end_capture step before this one.")
+        call, ready = instantiate(builder, builder.graph)
+        return [call, Call("cudaGraphLaunch", (ready, builder.enqueue(self.replay)))]

@@ -1,0 +1,115 @@
+"""System calls on a buffer."""
+
+from typing import Annotated
+
+from pinspec.abi.constants import PAGE_ADVICE, PROTECTIONS
+from pinspec.plan import Call, Check, Fill, Op, Spawn, Var
+from pinspec.steps.allocation import HUGE_PAGE
+from pinspec.steps.base import Step
+from pinspec.steps.buffers import View
+from pinspec.steps.builder import Builder, Skip, acquire, constant, support
+from pinspec.steps.conditions import Clause, Condition
+from pinspec.steps.data import Content
+from pinspec.steps.fields import Buffer, Threads, one_of
+from pinspec.steps.located import Mistake, quote
+
+_CAN_POPULATE = Condition("linux", ((Clause(">=", "5.14"),),), 0)
+
+
+def _mapping(builder: Builder, name: str) -> View:
+    view = builder.touch(name)
+    # Unmapping undoes these calls, but freeing to a heap or a pool does not.
+    builder.retires |= view.allocation.family != "mapping"
+    return view
+
+
+def _scratch_file(builder: Builder, view: View) -> tuple[Var, Var]:
+    """A file in memory and an ordinary buffer, both of the view's size."""
+    if view.allocation.family == "null":
+        raise Mistake(f"{quote(view.name)} has no size; use an allocated buffer.")
+    file = builder.variable("int", "file")
+    builder.host_bytes += view.size
+    builder.prologue.append(acquire("open_scratch_file", ("", view.size), file, "close", "file", result=file.name))
+    return file, builder.own_pageable(view.size, "file_bytes")
+
+
+class Protect(Step, name="mprotect"):
+    """Calls `mprotect`."""
+
+    mprotect: Buffer
+    """The buffer, which must start a page."""
+    access: Annotated[str, one_of(PROTECTIONS)]
+    """The new protection."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        view = _mapping(builder, self.mprotect)
+        return [Call("mprotect", (view.address, view.size, constant(PROTECTIONS[self.access])))]
+
+
+class Lock(Step, name="mlock"):
+    """Calls `mlock`."""
+
+    mlock: Buffer
+    """The buffer."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        view = _mapping(builder, self.mlock)
+        return [Call("mlock", (view.address, view.size))]
+
+
+class AdvisePages(Step, name="madvise"):
+    """Calls `madvise`."""
+
+    madvise: Buffer
+    """The buffer, which must start a page."""
+    advice: Annotated[str, one_of(PAGE_ADVICE)]
+    """`populate` faults the pages in for writing."""
+    threads: Threads = 1
+    """Shares the buffer among this many threads, at multiples of 2 MiB."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        if self.advice == "populate" and not builder.holds(_CAN_POPULATE):
+            raise Skip(f"requires {_CAN_POPULATE}")
+        view, advice = _mapping(builder, self.madvise), constant(PAGE_ADVICE[self.advice])
+        share = max(-(-view.size // (self.threads * HUGE_PAGE)), 1) * HUGE_PAGE
+        calls: list[Op] = [
+            Call("madvise", (view.address + offset, min(share, view.size - offset), advice))
+            for offset in range(0, max(view.size, 1), share)
+        ]
+        return calls if len(calls) == 1 else [Spawn(tuple((call,) for call in calls))]
+
+
+class FileRead(Step, name="file_read"):
+    """Has Linux write to the buffer, by `pread` from a file."""
+
+    file_read: Buffer
+    """The buffer."""
+    bytes: Content = "pattern 1"
+    """What the file holds."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        view = builder.touch(self.file_read)
+        file, spare = _scratch_file(builder, view)
+        return [
+            Fill(spare, view.size, self.bytes),
+            support("pwrite", file, spare, view.size, 0),
+            Call("pread", (file, view.address, view.size, 0)),
+        ]
+
+
+class FileWrite(Step, name="file_write"):
+    """Has Linux read the buffer, by `pwrite` to a file, and observes what the file then holds."""
+
+    observes = ("bytes",)
+
+    file_write: Buffer
+    """The buffer."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        view = builder.touch(self.file_write)
+        file, spare = _scratch_file(builder, view)
+        return [
+            Call("pwrite", (file, view.address, view.size, 0)),
+            support("pread", file, spare, view.size, 0),
+            Check(spare, view.size),
+        ]

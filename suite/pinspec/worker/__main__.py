@@ -1,0 +1,66 @@
+"""`python -m pinspec.worker ORDERS REPLIES RUNTIME DRIVER`: two descriptors and two library paths."""
+
+import faulthandler
+import os
+import resource
+import select
+import signal
+import sys
+import threading
+
+import msgspec
+
+from pinspec.plan import Plan
+from pinspec.worker.cases import run_case
+from pinspec.worker.device import Device
+from pinspec.worker.libraries import Libraries
+from pinspec.worker.outcomes import Broken
+from pinspec.worker.protocol import Ready, Reply, Setup, Unusable
+
+
+def serve(orders: int, replies: int, runtime: str, driver: str) -> None:
+    def send(reply: Reply) -> None:
+        line = msgspec.json.encode(reply) + b"\n"
+        while line:
+            line = line[os.write(replies, line) :]
+
+    lines = os.fdopen(orders, "rb")
+    try:
+        libraries = Libraries(runtime, driver)
+        send(libraries.describe())
+        plans = msgspec.json.Decoder(Plan)
+        if not (answer := lines.readline()):
+            return
+        setup = msgspec.json.decode(answer, type=Setup)
+        os.sched_setaffinity(0, setup.cpus)
+        device = Device(libraries, setup.cubins)
+    except Broken as problem:
+        send(Unusable(str(problem)))
+        return
+    send(Ready())
+    for line in lines:
+        send(run_case(device, plans.decode(line), send))
+
+
+def _end_with_runner(orders: int) -> None:
+    """Even if the runner is killed while a call hangs here, no process stays behind."""
+    hang_up = select.poll()
+    hang_up.register(orders, select.POLLHUP)
+    hang_up.poll()
+    os._exit(0)
+
+
+def _dump_no_core() -> None:
+    # Linux ignores a limit of 0 when cores go to a handler, but takes 1 as a refusal.
+    hard = resource.getrlimit(resource.RLIMIT_CORE)[1]
+    resource.setrlimit(resource.RLIMIT_CORE, (1 if hard else 0, hard))
+
+
+if __name__ == "__main__":
+    _dump_no_core()
+    # Under a debugger the exit status is the debugger's, so the signal has to show in the output.
+    faulthandler.enable(all_threads=False)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    threading.Thread(target=_end_with_runner, args=[int(sys.argv[1])], daemon=True).start()
+    serve(int(sys.argv[1]), int(sys.argv[2]), *sys.argv[3:])
+    os._exit(0)

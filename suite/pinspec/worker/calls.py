@@ -1,0 +1,120 @@
+"""Prepares calls and launches, and keeps the ledger of what they acquire."""
+
+import ctypes
+from collections.abc import Callable
+from functools import partial
+
+from pinspec.abi.prototypes import Prototype, find_prototype
+from pinspec.plan import Call, Launch, Observation
+from pinspec.worker.device import Device, Dim3, pointers_to
+from pinspec.worker.frame import Frame
+from pinspec.worker.helpers import Helpers
+from pinspec.worker.libraries import Function, Word, errno_name, libc
+from pinspec.worker.outcomes import Broken, Failed
+
+Action = Callable[[Observation], None]
+
+_RESULT_TYPES = {"void": None, "int": ctypes.c_int, "ssize_t": ctypes.c_ssize_t, "void*": ctypes.c_ssize_t}
+_SUCCESS = {"runtime": "cudaSuccess", "driver": "CUDA_SUCCESS"}
+
+
+class Caller:
+    def __init__(self, device: Device, frame: Frame) -> None:
+        self._device = device
+        self._libraries = device.libraries
+        self._frame = frame
+        self._ledger: dict[tuple[str, int], Call] = {}
+
+    def release_all(self) -> None:
+        """Undoes, newest first, whatever the case acquired and did not release."""
+        while self._ledger:
+            self.prepare_call(self._ledger.popitem()[1])({})
+
+    def prepare_call(self, call: Call) -> Action:
+        prototype = find_prototype(call.function, self._libraries.versions)
+        assert prototype is not None, f"a plan calls {call.function} on a target that lacks it"
+        if prototype.library in _SUCCESS:
+            function = getattr(getattr(self._libraries, prototype.library), prototype.symbol)
+            bound = partial(function, *map(self._frame.argument, call.args))
+            action = self._checked(bound, call.function, prototype.library, call.subject)
+        else:
+            action = self._host_call(call, prototype)
+        return self._with_ledger(action, call) if call.acquires or call.releases else action
+
+    def prepare_launch(self, launch: Launch) -> Action:
+        cells = [Word() for _ in launch.args]
+        sources = list(zip(cells, map(self._frame.evaluator, launch.args), strict=True))
+        stream, args = self._frame.argument(launch.stream), pointers_to(cells)
+        if launch.api == "runtime":
+            shape = Dim3(*launch.grid), Dim3(*launch.block)
+            kernel = self._device.kernels[launch.kernel]
+            bound = partial(self._libraries.runtime.cudaLaunchKernel, kernel, *shape, args, Word(0), stream)
+        else:
+            function, sizes = (self._device.driver_kernels[launch.kernel], map(Word, launch.grid + launch.block))
+            bound = partial(self._libraries.driver.cuLaunchKernel, function, *sizes, 0, stream, args, None)
+        start = self._checked(bound, f"launching {launch.kernel}", launch.api, launch.subject)
+
+        def run(observed: Observation) -> None:
+            for cell, evaluate in sources:
+                cell.value = evaluate()
+            start(observed)
+
+        return run
+
+    def _checked(self, bound: Function, name: str, library: str, subject: bool) -> Action:
+        status_of = self._libraries.runtime_status if library == "runtime" else self._libraries.driver_status
+        success = _SUCCESS[library]
+
+        def run(observed: Observation) -> None:
+            if code := bound():
+                raise _failure(name, status_of(code), subject)
+            if subject:
+                observed["status"] = success
+
+        return run
+
+    def _host_call(self, call: Call, prototype: Prototype) -> Action:
+        bound = self._bind_helper(call) if prototype.library == "helper" else self._bind_libc(call, prototype)
+        failures = (-1, 0) if prototype.returns == "void*" else (-1,)
+        cell = self._frame.cells[call.result] if call.result else Word()
+
+        def run(observed: Observation) -> None:
+            result = bound()
+            if result in failures:
+                raise _failure(call.function, errno_name(), call.subject)
+            cell.value = result or 0
+            if call.subject:
+                observed["status"] = "ok"
+
+        return run
+
+    def _bind_libc(self, call: Call, prototype: Prototype) -> Function:
+        function = libc[prototype.symbol]
+        function.restype = _RESULT_TYPES[prototype.returns]
+        return partial(function, *map(self._frame.argument, call.args))
+
+    def _bind_helper(self, call: Call) -> Function:
+        helper, frame = getattr(Helpers(self._device), call.function), self._frame
+        args = [partial(frame.argument, arg) if isinstance(arg, str) else frame.evaluator(arg) for arg in call.args]
+        return lambda: helper(*[evaluate() for evaluate in args])
+
+    def _with_ledger(self, action: Action, call: Call) -> Action:
+        resource, evaluator = call.acquires or call.releases, self._frame.evaluator
+        assert resource is not None
+        handle, undo = evaluator(resource.handle), call.undo
+        undo_args = [evaluator(arg) for arg in undo.args] if undo else []
+
+        def run(observed: Observation) -> None:
+            action(observed)
+            if undo is None:
+                self._ledger.pop((resource.kind, handle()), None)
+            elif handle():
+                # Its arguments are fixed now, because their variables may be assigned again.
+                args = tuple([evaluate() for evaluate in undo_args])
+                self._ledger[resource.kind, handle()] = Call(undo.function, args, subject=False)
+
+        return run
+
+
+def _failure(name: str, status: str, subject: bool) -> Exception:
+    return Failed(status) if subject else Broken(f"{name} gave {status}")

@@ -1,0 +1,69 @@
+"""Runs one plan from its prologue to the proof that the process is clean again."""
+
+from collections.abc import Callable
+
+from pinspec.plan import DEADLINE, SUCCESSES, Observation, Plan
+from pinspec.worker.device import Device
+from pinspec.worker.interpreter import Interpreter
+from pinspec.worker.outcomes import Broken, Failed, Unavailable
+from pinspec.worker.protocol import Done, Observed, Rehearsed, Reply
+
+SHORTEST_HOLD = 0.05
+UNREHEARSED_HOLD = 0.5
+_HOLD_MARGIN = 10
+
+Send = Callable[[Reply], None]
+
+
+def run_case(device: Device, plan: Plan, send: Send) -> Done:
+    if plan.device_bytes and plan.device_bytes > (free := device.free_memory()):
+        return Done(True, skipped=f"needs {plan.device_bytes} bytes on the GPU, which has {free} free")
+    if not plan.holds_kernel or plan.retires:
+        return _run_pass(device, plan, send, UNREHEARSED_HOLD)[0]
+    # A merely slow call would outlast the held kernel too. So the steps first run with no kernel held,
+    # and the deadline is set far beyond what they took.
+    done, seconds = _run_pass(device, plan, send, 0)
+    if done.error or done.skipped:
+        return done
+    send(Rehearsed())
+    if not done.clean:
+        return Done(False, error="the unheld control left the context unusable")
+    return _run_pass(device, plan, send, max(SHORTEST_HOLD, _HOLD_MARGIN * seconds))[0]
+
+
+def _run_pass(device: Device, plan: Plan, send: Send, hold_seconds: float) -> tuple[Done, float]:
+    interpreter = Interpreter(device, plan, send)
+    if plan.holds_kernel:
+        interpreter.frame.cells[DEADLINE].value = int(hold_seconds * 1e9)
+    error = skipped = ""
+    try:
+        interpreter.begin()
+        _run_blocks(interpreter, plan, send, rehearsing=not hold_seconds)
+    except Broken as problem:
+        error = str(problem)
+    except Unavailable as reason:
+        skipped = str(reason)
+    interpreter.stop_children()
+    clean = not plan.retires and not error and _clean_up(interpreter, device)
+    return Done(clean, error, skipped), interpreter.watched_seconds
+
+
+def _run_blocks(interpreter: Interpreter, plan: Plan, send: Send, rehearsing: bool) -> None:
+    observations: dict[int, Observation] = {}
+    for number, block in enumerate(plan.blocks):
+        wanted = all(guard.holds(observations.get(guard.step)) for guard in block.guards)
+        observed = observations[block.step] = interpreter.run_block(number) if wanted else {}
+        if rehearsing:
+            observed.pop("blocks", None)
+        send(Observed(block.step, observed))
+        if block.vital and observed.get("status", "ok") not in SUCCESSES:
+            raise Broken(f"a buffer could not be allocated: {observed['status']}")
+
+
+def _clean_up(interpreter: Interpreter, device: Device) -> bool:
+    try:
+        interpreter.clean_up()
+        device.prove_working()
+    except (Broken, Failed):
+        return False
+    return True

@@ -1,0 +1,222 @@
+"""Turns a plan's operations into closures once, so that running them adds little to the calls."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from time import perf_counter
+from typing import assert_never
+
+from pinspec import plan as ops
+from pinspec.plan import SUCCESSES, UNTOUCHED, Observation, Op, Plan
+from pinspec.worker import contents
+from pinspec.worker.actors import Child, Task, Thread
+from pinspec.worker.calls import Action, Caller
+from pinspec.worker.device import Device
+from pinspec.worker.frame import Frame
+from pinspec.worker.outcomes import Broken, Failed
+from pinspec.worker.protocol import Reply
+from pinspec.worker.sampling import collect
+
+
+class Interpreter:
+    """One pass through a plan."""
+
+    def __init__(self, device: Device, plan: Plan, send: Callable[[Reply], None]) -> None:
+        self.frame = Frame(plan)
+        self.watched_seconds = 0.0
+        self._send = send
+        self._caller = Caller(device, self.frame)
+        self._threads: dict[str | int, Thread] = {}
+        self._children: dict[str, Child] = {}
+        self._plan = plan
+        self._prologue, self._epilogue = self._sequence(plan.prologue), self._sequence(plan.epilogue)
+        self._blocks = [self._task(block.ops) for block in plan.blocks]
+
+    def begin(self) -> None:
+        self._prologue({})
+
+    def run_block(self, number: int) -> Observation:
+        actor, task = self._plan.blocks[number].actor, self._blocks[number]
+        if actor in self._children:
+            return self._children[actor].run(number)
+        if not actor:
+            return task()
+        self._thread(actor).start(task)
+        return self._thread(actor).result()
+
+    def stop_children(self) -> None:
+        for child in self._children.values():
+            child.close()
+
+    def clean_up(self) -> None:
+        self._epilogue({})
+        for thread in self._threads.values():
+            thread.close()
+        self._caller.release_all()
+
+    def _thread(self, name: str | int) -> Thread:
+        if name not in self._threads:
+            self._threads[name] = Thread()
+        return self._threads[name]
+
+    def _task(self, operations: Sequence[Op]) -> Task:
+        action = self._sequence(operations)
+
+        def run() -> Observation:
+            observed = {"status": "ok"}
+            try:
+                action(observed)
+            except Failed as failure:
+                observed["status"] = str(failure)
+            return observed
+
+        return run
+
+    def _sequence(self, operations: Sequence[Op]) -> Action:
+        actions = [self._action(operation) for operation in operations]
+
+        def run(observed: Observation) -> None:
+            for action in actions:
+                action(observed)
+
+        return run
+
+    def _action(self, op: Op) -> Action:
+        frame = self.frame
+        match op:
+            case ops.Call():
+                return self._caller.prepare_call(op)
+            case ops.Launch():
+                return self._caller.prepare_launch(op)
+            case ops.Assign(name, value, boundary, offset):
+                cell, evaluate = frame.cells[name], frame.evaluator(value)
+                return lambda _: setattr(cell, "value", -(-evaluate() // boundary) * boundary + offset)
+            case ops.Fill(address, size, content):
+                start = frame.evaluator(address)
+                return lambda _: contents.fill(start(), size, content)
+            case ops.Signal(flag, level):
+                return lambda _: setattr(frame.view(flag), "value", level)
+            case ops.Check():
+                return partial(self._check, op)
+            case ops.Observe():
+                return partial(self._observe, op)
+            case ops.Require():
+                return partial(self._require, op)
+            case ops.Wait():
+                return partial(self._wait, op)
+            case ops.Fork(actor):
+                return lambda _: self._children.update({actor: Child(self._blocks)})
+            case ops.Watch():
+                return partial(self._watch, op, self._sequence(op.ops))
+            case ops.Spawn():
+                return self._spawn(op)
+            case ops.Timed():
+                return self._timed(op)
+        assert_never(op)
+
+    def _check(self, op: ops.Check, observed: Observation) -> None:
+        address = self.frame.evaluator(op.address)()
+        if not op.content:
+            observed["bytes"] = contents.identify(address, op.size)
+        elif not contents.holds(address, op.size, op.content):
+            observed["bytes"] = "wrong"
+
+    def _observe(self, op: ops.Observe, observed: Observation) -> None:
+        value, names = self.frame.view(op.source).value, dict(op.names)
+        if op.form == "pointer":
+            related = {} if op.relative_to is None else {self.frame.evaluator(op.relative_to)(): "same"}
+            names = related | {0: "null", UNTOUCHED: "untouched"}
+            observed[op.field] = names.get(value, "other" if related else "set")
+        elif op.form == "flags":
+            bits = [1 << bit for bit in range(32) if value >> bit & 1]
+            observed[op.field] = "+".join(names.get(bit, str(bit)) for bit in bits) or "default"
+        elif value in names or not op.optional:
+            observed[op.field] = names.get(value, str(value))
+
+    def _require(self, op: ops.Require, _: Observation) -> None:
+        if self.frame.view(op.source).value != op.value:
+            raise Broken(op.otherwise)
+
+    def _wait(self, op: ops.Wait, _: Observation) -> None:
+        flag = self.frame.view(op.flag)
+        while not flag.value:
+            pass
+
+    def _watch(self, op: ops.Watch, action: Action, observed: Observation) -> None:
+        expired = self.frame.view(op.expired)
+        before, start = expired.value, perf_counter()
+        try:
+            action(observed)
+        finally:
+            observed["blocks"] = "unknown" if before else "true" if expired.value else "false"
+            self.watched_seconds += perf_counter() - start
+
+    def _spawn(self, op: ops.Spawn) -> Action:
+        tasks = [self._task(branch) for branch in op.branches]
+        if op.tally:
+            tasks = [partial(_after, barrier, task) for barrier in [threading.Barrier(len(tasks))] for task in tasks]
+
+        def run(observed: Observation) -> None:
+            threads = [self._thread(number) for number in range(len(tasks))]
+            for thread, task in zip(threads, tasks, strict=True):
+                thread.start(task)
+            statuses = [thread.result()["status"] for thread in threads]
+            if op.tally:
+                counts = sorted(Counter(statuses).items())
+                observed["outcomes"] = ", ".join(f"{count} {status}" for status, count in counts)
+            else:
+                for status in statuses:
+                    observed["status"] = _succeeded(status)
+
+        return run
+
+    def _timed(self, op: ops.Timed) -> Action:
+        before, after, warmed = map(self._sequence, (op.before, op.after, op.warmed))
+        time_body = self._longest_stall(op) if op.stall else partial(_duration, self._sequence(op.body))
+
+        def sample(observed: Observation) -> float | None:
+            before(observed)
+            seconds = time_body(observed)
+            after(observed)
+            if op.expired and self.frame.view(op.expired).value:
+                return None
+            return (self.frame.view(op.elapsed).value / 1000 if op.elapsed else seconds) / op.operations
+
+        def run(observed: Observation) -> None:
+            sample(observed)
+            warmed(observed)
+            self._send(collect(partial(sample, observed), op.precision, op.seconds))
+
+        return run
+
+    def _longest_stall(self, op: ops.Timed) -> Callable[[Observation], float]:
+        body, stall = self._sequence(op.body), self._task(op.stall)
+
+        def run(observed: Observation) -> float:
+            thread = self._thread(-1)
+            thread.start(stall)
+            longest = _duration(body, observed)
+            while not thread.finished:
+                longest = max(longest, _duration(body, observed))
+            _succeeded(thread.result()["status"])
+            return longest
+
+        return run
+
+
+def _duration(action: Action, observed: Observation) -> float:
+    start = perf_counter()
+    action(observed)
+    return perf_counter() - start
+
+
+def _after(barrier: threading.Barrier, task: Task) -> Observation:
+    barrier.wait()
+    return task()
+
+
+def _succeeded(status: str) -> str:
+    if status not in SUCCESSES:
+        raise Failed(status)
+    return status

@@ -1,0 +1,61 @@
+"""The messages between the runner and a worker: JSON lines, on two pipes of their own."""
+
+from msgspec import Struct
+
+from pinspec.plan import Observation
+
+
+class _Message(Struct, frozen=True, tag=True):
+    pass
+
+
+class Hello(_Message, frozen=True):
+    """What the worker loaded, sent before it makes a context. The runner answers with `Setup`."""
+
+    runtime: str
+    driver: str
+    driver_cuda: str
+    gpu: str
+    pci_bus_id: str
+    gpu_memory: int
+    devices: int
+    attributes: dict[str, int]
+
+
+class Setup(_Message, frozen=True):
+    cubins: dict[str, str]
+    cpus: list[int]
+    """Those nearest the GPU, since memory on a far NUMA node copies at a fraction of the speed."""
+
+
+class Ready(_Message, frozen=True):
+    """The context exists and a kernel has run in it. The runner may now send plans."""
+
+
+class Unusable(_Message, frozen=True):
+    reason: str
+
+
+class Samples(_Message, frozen=True):
+    seconds: list[float]
+    stopped: str
+
+
+class Observed(_Message, frozen=True):
+    """Sent as each block ends, so that a crash belongs to the next one."""
+
+    step: int
+    observation: Observation
+
+
+class Rehearsed(_Message, frozen=True):
+    """The blocks so far were the unheld control. The case proper starts now."""
+
+
+class Done(_Message, frozen=True):
+    clean: bool
+    error: str = ""
+    skipped: str = ""
+
+
+Reply = Hello | Ready | Unusable | Samples | Observed | Rehearsed | Done

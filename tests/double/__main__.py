@@ -1,0 +1,5 @@
+from double import install
+from pinspec.cli import main
+
+install()
+main()

@@ -1,0 +1,225 @@
+"""Just enough of CUDA, on host memory, behind real C function pointers."""
+
+import ctypes
+import inspect
+import json
+import os
+import time
+from array import array
+from contextlib import suppress
+from ctypes import c_float, c_int, c_uint64
+
+from pinspec.abi.constants import DEVICE_ATTRIBUTES
+from pinspec.abi.statuses import statuses
+from pinspec.worker import contents
+from pinspec.worker.device import Dim3
+
+SETTINGS = json.loads(os.environ.get("PINSPEC_DOUBLE", "{}"))
+ATTRIBUTES = dict.fromkeys(DEVICE_ATTRIBUTES, 1) | {
+    "cudaDevAttrComputeMode": 0,
+    "cudaDevAttrMpsEnabled": 0,
+    "cudaDevAttrPageableMemoryAccess": 0,
+    **SETTINGS.get("attributes", {}),
+}
+INVALID_VALUE, ALREADY_REGISTERED, NOT_REGISTERED, UNKNOWN = 1, 712, 713, 999
+HOST, DEVICE, MANAGED = 1, 2, 3
+NAMES = {status.number: ctypes.create_string_buffer(status.name.encode()) for status in statuses()}
+
+
+def put(address, value, kind=c_uint64):
+    kind.from_address(address).value = value
+
+
+def get(address, kind=c_uint64):
+    return kind.from_address(address).value
+
+
+class Cuda:
+    def __init__(self):
+        self.pending = 0
+        self.ranges = {}
+        self.memory = {}
+        self.held = None
+        self.events = {}
+
+    def kind_of(self, address):
+        return next((kind for start, (size, kind) in self.ranges.items() if start <= address < start + size), 0)
+
+    def allocate(self, out, size, kind):
+        memory = ctypes.create_string_buffer(size or 1)
+        self.memory[ctypes.addressof(memory)] = memory
+        self.ranges[ctypes.addressof(memory)] = size, kind
+        put(out, ctypes.addressof(memory))
+
+    def cuDriverGetVersion(self, out):
+        put(out, 13000, c_int)
+
+    def cudaRuntimeGetVersion(self, out):
+        put(out, SETTINGS.get("runtime", 13000), c_int)
+
+    def cuDeviceGetCount(self, out):
+        put(out, 1, c_int)
+
+    def cuDeviceGetName(self, out):
+        ctypes.memmove(out, b"Test double", 11)
+
+    def cuDeviceGetAttribute(self, out, number):
+        put(out, next(ATTRIBUTES[name] for name, own in DEVICE_ATTRIBUTES.items() if own == number & 0xFFFF), c_int)
+
+    def cudaMemGetInfo(self, out):
+        put(out, SETTINGS.get("free", 1 << 32))
+
+    def cudaMalloc(self, out, size):
+        self.allocate(out, size, DEVICE)
+
+    def cudaMallocManaged(self, out, size):
+        self.allocate(out, size, MANAGED)
+
+    def cudaHostAlloc(self, out, size):
+        self.allocate(out, size, HOST)
+
+    def cudaFree(self, address):
+        if address not in self.memory:
+            return INVALID_VALUE
+        del self.memory[address], self.ranges[address]
+        return self.cudaDeviceSynchronize()
+
+    cudaFreeHost = cudaFree
+
+    def cudaHostRegister(self, address, size):
+        if any(start < address + size and address < start + length for start, (length, _) in self.ranges.items()):
+            return ALREADY_REGISTERED
+        self.ranges[address] = size, HOST
+        return 0
+
+    def cudaHostUnregister(self, address):
+        return 0 if self.ranges.pop(address, None) else NOT_REGISTERED
+
+    def cudaPointerGetAttributes(self, out, address):
+        put(out, self.kind_of(address), c_int)
+
+    def cuPointerGetAttributes(self, count, asked, answers, address):
+        put(get(answers), min(self.kind_of(address), DEVICE), c_int)
+        put(get(answers + 8), self.kind_of(address) == MANAGED, c_int)
+
+    def cudaMemcpyAsync(self, target, source, size):
+        ctypes.memmove(target, source, size - (SETTINGS.get("corrupt", False) and size > 8))
+
+    def cudaMemcpy(self, target, source, size):
+        self.cudaDeviceSynchronize()
+        self.cudaMemcpyAsync(target, source, size)
+
+    def cudaMemset(self, address, value, size):
+        ctypes.memset(address, value & 255, size)
+
+    def cudaDeviceSynchronize(self):
+        if self.held:
+            (flags, deadline), self.held = self.held, None
+            while not get(flags, c_int) and time.monotonic() < deadline:
+                time.sleep(0.001)
+            put(flags + 8, not get(flags, c_int), c_int)
+
+    cudaStreamSynchronize = cudaDeviceSynchronize
+
+    def cudaEventCreateWithFlags(self, out):
+        self.events[len(self.events) + 8] = 0
+        put(out, len(self.events) + 7)
+
+    cudaStreamCreateWithFlags = cudaEventCreateWithFlags
+
+    def cudaEventRecord(self, event):
+        self.events[event] = time.perf_counter()
+
+    def cudaEventElapsedTime(self, out, start, end):
+        put(out, 1000 * (self.events[end] - self.events[start]), c_float)
+
+    def cudaPeekAtLastError(self):
+        return self.pending
+
+    def cudaGetLastError(self):
+        pending, self.pending = self.pending, 0
+        return pending
+
+    def cudaLaunchKernel(self, name, grid: Dim3, block: Dim3, args):
+        if not grid.x:
+            return INVALID_VALUE
+        kernel = getattr(self, f"kernel_{ctypes.string_at(name).decode()}")
+        return kernel(*(get(get(args + 8 * place)) for place in range(len(inspect.signature(kernel).parameters))))
+
+    def kernel_fill(self, data, size, value):
+        self.cudaMemset(data, value, size)
+
+    def kernel_copy(self, target, source, size):
+        self.cudaMemcpyAsync(target, source, size)
+
+    def kernel_copy_both(self, target, source, other_target, other_source, size):
+        self.kernel_copy(target, source, size)
+        self.kernel_copy(other_target, other_source, size)
+
+    def kernel_gather(self):
+        return UNKNOWN
+
+    def kernel_add(self, a, b, total, count):
+        left, right = (array("f", ctypes.string_at(address, 4 * count)) for address in (a, b))
+        ctypes.memmove(total, array("f", map(float.__add__, left, right)).tobytes(), 4 * count)
+
+    def kernel_spin(self):
+        return 0
+
+    def kernel_chase(self, data, size, number, reads, wrong):
+        self.kernel_pattern(data, size, number, wrong)
+
+    def kernel_hold(self, flags, deadline):
+        put(flags + 4, 1, c_int)
+        self.held = flags, time.monotonic() + deadline / 1e9
+
+    def kernel_pattern(self, data, size, number, wrong):
+        if not wrong:
+            contents.fill(data, size, f"pattern {number}")
+        elif not contents.holds(data, size, f"pattern {number}"):
+            put(wrong, 1, c_int)
+
+
+def misbehaves(how, name):
+    if SETTINGS.get(how) != name:
+        return False
+    if "once" not in SETTINGS:
+        return True
+    with suppress(FileExistsError), open(SETTINGS["once"], "x"):  # noqa: PTH123
+        return True
+    return False
+
+
+class Library:
+    """Looks like a CDLL. A function that the double lacks succeeds and does nothing."""
+
+    def __init__(self):
+        self.cuda = Cuda()
+        self.cudaGetErrorName = ctypes.CFUNCTYPE(c_uint64, c_int)(lambda code: ctypes.addressof(NAMES[code]))
+
+    def __getitem__(self, name):
+        return getattr(self, name)
+
+    def __getattr__(self, name):
+        method = getattr(self.cuda, name, lambda: 0)
+        parameters = inspect.signature(method).parameters.values()
+        types = [Dim3 if parameter.annotation is Dim3 else c_uint64 for parameter in parameters]
+        pointer = ctypes.CFUNCTYPE(c_int, *types)(lambda *args: self.call(name, method, args))
+        # With its argument types dropped, it is called just as a function of a CDLL is.
+        function = ctypes.CFUNCTYPE(c_int)(ctypes.cast(pointer, ctypes.c_void_p).value)
+        function.keep_alive = pointer
+        setattr(self, name, function)
+        return function
+
+    def call(self, name, method, args):
+        if "log" in SETTINGS:
+            with open(SETTINGS["log"], "a") as log:  # noqa: PTH123
+                log.write(f"{os.getpid()} {name}\n")
+        if misbehaves("crash", name):
+            ctypes.memset(0, 0, 1)
+        if misbehaves("hang", name):
+            time.sleep(3600)
+        code = UNKNOWN if misbehaves("fail", name) else method(*args) or 0
+        if code and name.startswith("cuda") and "LastError" not in name:
+            self.cuda.pending = code
+        return code
