@@ -35,8 +35,10 @@ COPY_KINDS = {
     "device_to_host": Constant(2, "cudaMemcpyDeviceToHost"),
     "device_to_device": Constant(3, "cudaMemcpyDeviceToDevice"),
     "default": Constant(4, "cudaMemcpyDefault"),
+    "invalid": Constant(7, "7"),
 }
 ACCESS_ORDERS = {
+    "invalid": Constant(0, "cudaMemcpySrcAccessOrderInvalid", "CU_MEMCPY_SRC_ACCESS_ORDER_INVALID"),
     "stream": Constant(1, "cudaMemcpySrcAccessOrderStream", "CU_MEMCPY_SRC_ACCESS_ORDER_STREAM"),
     "during_call": Constant(2, "cudaMemcpySrcAccessOrderDuringApiCall", "CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL"),
     "any": Constant(3, "cudaMemcpySrcAccessOrderAny", "CU_MEMCPY_SRC_ACCESS_ORDER_ANY"),

@@ -1,7 +1,7 @@
 """The workers of one target, each kept in its seat for as long as it stays clean."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import wait
 from typing import NamedTuple
 
@@ -75,9 +75,8 @@ class Pool:
             self._retire([worker])
         return outcome
 
-    def vacate(self, keep: Iterable[Seat] = ()) -> None:
-        kept = set(keep)
-        self._retire([self._seated.pop(seat) for seat in list(self._seated) if seat not in kept])
+    def vacate(self, which: Callable[[Seat], bool]) -> None:
+        self._retire([self._seated.pop(seat) for seat in list(self._seated) if which(seat)])
 
     def dismiss(self) -> None:
         """Has every worker end, so that the caller can do something else before `close` waits for them."""

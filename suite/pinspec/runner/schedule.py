@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
+from itertools import cycle, groupby
 from queue import SimpleQueue
 
 from msgspec.structs import replace
@@ -63,24 +63,30 @@ class Schedule:
         """Making a context stalls other processes' calls, so none is made while a kernel is held."""
         anywhere: list[Job] = []
         holding: list[Job] = []
+        holding_fresh: list[Job] = []
         alone: list[Job] = []
         for job in jobs:
             assert job.plan is not None
-            needs_process = self._seat(job, 0, fresh).number is None
             if job.faults_gpu or job.host_bytes > self._budget // self._lanes:
                 alone.append(job)
             elif job.plan.holds_kernel:
-                (alone if needs_process or job.uses_cupy else holding).append(job)
+                (holding_fresh if self._seat(job, 0, fresh).number is None else holding).append(job)
             else:
                 anywhere.append(job)
         yield from self._side_by_side([(job, self._seat(job, 0, fresh)) for job in anywhere])
-        lanes = min(self._lanes, _MOST_HOLDING_LANES, -(-len(holding) // _HOLDS_WORTH_A_LANE))
-        seated = [(job, Seat(place % lanes)) for place, job in enumerate(holding)]
-        if seated:
-            self._pool.prepare({seat for _, seat in seated})
-        yield from self._side_by_side(seated)
+        lanes = min(self._lanes, _MOST_HOLDING_LANES)
+        yield from self._quietly(holding, range(min(lanes, -(-len(holding) // _HOLDS_WORTH_A_LANE))))
+        for start in range(0, len(holding_fresh), lanes):
+            # Seats below zero are never anyone else's, and are emptied after each round.
+            yield from self._quietly(holding_fresh[start : start + lanes], range(-lanes, 0))
+            self._pool.vacate(lambda seat: seat.number in range(-lanes, 0))
         for job in alone:
             yield job, complete(job, self._run(job, self._seat(job, 0, fresh)))
+
+    def _quietly(self, jobs: list[Job], numbers: range) -> Iterator[tuple[Job, CaseRecord]]:
+        seated = [(job, Seat(number, cupy=job.uses_cupy)) for job, number in zip(jobs, cycle(numbers))]
+        self._pool.prepare({seat for _, seat in seated})
+        yield from self._side_by_side(seated)
 
     def _side_by_side(self, seated: Chain) -> Iterator[tuple[Job, CaseRecord]]:
         chains: dict[Seat | Job, Chain] = {}
@@ -114,7 +120,7 @@ class Schedule:
         if not jobs:
             return
         seats = {seat for job in jobs for seat in self._timing_seats(job)}
-        self._pool.vacate(keep=seats)
+        self._pool.vacate(lambda seat: seat not in seats)
         self._pool.prepare(seats)
         order = list(dict.fromkeys(job.case.spec for job in jobs))
         for _, group in groupby(sorted(jobs, key=lambda job: order.index(job.case.spec)), lambda job: job.case.spec):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from pinspec.plan import Api, Var
+from pinspec.steps.located import Mistake
 
 Family = Literal["heap", "mapping", "host_alloc", "managed", "device", "null"]
 Place = Literal["pageable", "pinned", "managed", "device"]
@@ -55,6 +56,13 @@ class View:
         for start, end in sorted(self.allocation.registered.items()):
             reached = max(reached, end) if start <= reached else reached
         return "pinned" if family == "host_alloc" or reached >= max(self.end, self.offset + 1) else "pageable"
+
+    def split(self, pieces: int) -> list["View"]:
+        size, left = divmod(self.size, pieces)
+        if left:
+            raise Mistake(f"{self.size} bytes do not split into {pieces} equal pieces; change one of them.")
+        offsets = (self.offset + piece * size for piece in range(pieces))
+        return [View(self.name, self.allocation, self.start, offset, size, self.room) for offset in offsets]
 
     def overlaps(self, other: "View") -> bool:
         return self.allocation is other.allocation and self.offset < other.end and other.offset < self.end

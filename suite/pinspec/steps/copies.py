@@ -9,10 +9,10 @@ from pinspec.plan import Arg, Array, Call, Op, Record
 from pinspec.steps.base import ApiStep
 from pinspec.steps.buffers import View
 from pinspec.steps.builder import Builder, Transfer, constant
-from pinspec.steps.fields import Buffer, OptionalSize, Shape, Size, Stream, Truth, between, one_of
+from pinspec.steps.fields import Buffer, OptionalSize, Pieces, Shape, Size, Stream, Truth, between, one_of
 from pinspec.steps.located import Mistake, quote
 from pinspec.steps.quantities import format_size
-from pinspec.steps.strategies import MOST_PIECES, STRATEGIES, Move
+from pinspec.steps.strategies import STRATEGIES, Move
 
 
 class _Copying(ApiStep):
@@ -32,6 +32,8 @@ class _Copying(ApiStep):
         return self.async_ or bool(self.stream)
 
     def direction(self, source: View, target: View) -> str:
+        if self.kind == "invalid" and self.api == "driver":
+            raise Mistake("the driver API takes no kind that could be invalid; use `api: runtime`.")
         if self.kind or "managed" in (source.place, target.place):
             return self.kind or "default"
         return "_to_".join("device" if view.place == "device" else "host" for view in (source, target))
@@ -49,7 +51,7 @@ class Copy(_Copying, name="copy"):
     beforehand. `kernel`: a kernel, which gathers if there are pieces. `cpu`: `memcpy`. `cupy`: CuPy's `set` or
     `get`. `register`: registers the host buffer chunk by chunk while copying, then unregisters it. `staging`:
     threads pass the chunks through pinned slots. The last four return when the bytes have arrived."""
-    pieces: Annotated[int, between(1, MOST_PIECES)] = 1
+    pieces: Pieces = 1
     """For `engine`, `batch`, `graph` and `kernel`: splits the copy into equal pieces, in scattered order."""
     chunk: Annotated[int | None, between(1, 1 << 40)] = None
     """For `register`, by default the whole buffer, and for `staging`, by default fitted to the size."""
@@ -113,7 +115,7 @@ class Copy2D(_Copying, name="copy_2d"):
             rows = (target.address, pitches[1], source.address, pitches[0], self.width, self.height)
             return [Call(f"cudaMemcpy2D{suffix}", (*rows, constant(COPY_KINDS[kind]), *last))]
         members: list[tuple[str, Arg]] = [("WidthInBytes", self.width), ("Height", self.height)]
-        places = kind.split("_to_") if kind != "default" else [kind, kind]
+        places = kind.split("_to_") if "_to_" in kind else ["default"] * 2
         for side, view, pitch, place in zip(("src", "dst"), (source, target), pitches, places, strict=True):
             members += [
                 (f"{side}MemoryType", constant(DRIVER_MEMORY_TYPES[place])),

@@ -14,6 +14,7 @@ from pinspec.steps.quantities import format_size, parse_duration, parse_quantity
 
 Schema = dict[str, Any]
 
+MOST_PIECES = 16384
 _NUMBER: Schema = {"type": ["integer", "string"]}
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -130,6 +131,7 @@ Size = Annotated[int, SIZE]
 OptionalSize = Annotated[int | None, SIZE]
 Distance = Annotated[int, between(-(1 << 63), 1 << 63)]
 Byte = Annotated[int, between(0, 255)]
+Pieces = Annotated[int, between(1, MOST_PIECES)]
 Threads = Annotated[int, between(1, 256)]
 Truth = Annotated[bool, TRUTH]
 Seconds = Annotated[float, Read(lambda value: parse_duration(single(value)), {"type": ["number", "string"]})]

@@ -3,7 +3,7 @@
 from typing import Annotated, NamedTuple
 
 from pinspec.abi.kernels import EXPIRED, RELEASED
-from pinspec.plan import Arg, Call, Clock, Flag, Op, Out, Signal, Timed, Var
+from pinspec.plan import Arg, Call, Clock, Flag, Observe, Op, Out, Signal, Timed, Var
 from pinspec.steps.base import Step, Steps, emit_all
 from pinspec.steps.builder import Builder, Measurement, Trace, support
 from pinspec.steps.conditions import Conditions
@@ -141,7 +141,8 @@ class Measure(Step, name="measure"):
 
 def _lower_part(steps: tuple[Step, ...], builder: Builder) -> _Part:
     builder.trace = Trace()
-    return _Part(emit_all(steps, builder), builder.trace)
+    # Looking at what a call returned is pinspec's work, and must not be timed.
+    return _Part(tuple(op for op in emit_all(steps, builder) if not isinstance(op, Observe)), builder.trace)
 
 
 def _waits(part: _Part) -> tuple[Op, ...]:

@@ -1,5 +1,6 @@
 """Steps that pin memory and ask what a pointer is."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -9,21 +10,20 @@ from pinspec.plan import UNTOUCHED, Api, Array, Assign, Call, Member, Observe, O
 from pinspec.steps.base import ApiStep
 from pinspec.steps.buffers import View
 from pinspec.steps.builder import Builder, acquire, by_api, constant, flag_set
-from pinspec.steps.fields import Buffer, OptionalSize, Truth, between, flags_of
+from pinspec.steps.fields import Buffer, OptionalSize, Pieces, Truth, between, flags_of
 
 _TYPES = tuple(MEMORY_TYPES.items())
 _IF_MANAGED = ((1, "managed"),)
 
 
-def register(builder: Builder, view: View, flags: int, api: Api = "runtime", size: int | None = None) -> Call:
+def register(builder: Builder, view: View, flags: int, api: Api = "runtime") -> Call:
     builder.need("cudaDevAttrHostRegisterSupported")
-    size = view.size if size is None else size
     if view.allocation.family in ("heap", "mapping"):
         ranges = view.allocation.registered
-        ranges[view.offset] = max(view.offset + size, ranges.get(view.offset, 0))
+        ranges[view.offset] = max(view.end, ranges.get(view.offset, 0))
     function = by_api(api, "cudaHostRegister", "cuMemHostRegister")
     undo = by_api(api, "cudaHostUnregister", "cuMemHostUnregister")
-    args = (view.address, size, flag_set(flags, REGISTER_FLAGS, api))
+    args = (view.address, view.size, flag_set(flags, REGISTER_FLAGS, api))
     return acquire(function, args, view.address, undo, "registration", subject=True)
 
 
@@ -50,9 +50,13 @@ class Register(ApiStep, name="register"):
     """One or a list. A number gives any bits."""
     size: OptionalSize = None
     """Passed instead of the buffer's size, valid or not."""
+    pieces: Pieces = 1
+    """Registers the buffer in this many equal parts, a call each."""
 
     def lower(self, builder: Builder) -> list[Op]:
-        return [register(builder, builder.buffer(self.register_), self.flags, self.api, self.size)]
+        view = builder.buffer(self.register_)
+        parts = (view if self.size is None else replace(view, size=self.size)).split(self.pieces)
+        return [register(builder, part, self.flags, self.api) for part in parts]
 
 
 class Unregister(ApiStep, name="unregister"):
@@ -60,9 +64,11 @@ class Unregister(ApiStep, name="unregister"):
 
     unregister: Buffer
     """The buffer."""
+    pieces: Pieces = 1
+    """As for `register`."""
 
     def lower(self, builder: Builder) -> list[Op]:
-        return [unregister(builder.buffer(self.unregister), self.api)]
+        return [unregister(part, self.api) for part in builder.buffer(self.unregister).split(self.pieces)]
 
 
 class PointerAttributes(ApiStep, name="pointer_attributes"):

@@ -10,12 +10,12 @@ from pinspec.abi.constants import ACCESS_ORDERS, COPY_KINDS
 from pinspec.plan import Api, Arg, Array, Call, Launch, Op, Out, Record, Spawn, Var
 from pinspec.steps.buffers import View
 from pinspec.steps.builder import Builder, by_api, constant, support
+from pinspec.steps.fields import MOST_PIECES
 from pinspec.steps.kernels import BLOCK, Dimensions, grid_for
 from pinspec.steps.located import Mistake
 from pinspec.steps.pinning import register, unregister
 from pinspec.steps.streams import begin_capture, end_capture, instantiate
 
-MOST_PIECES = 16384
 _MOST_STAGING_THREADS = 12
 _STAGING_CHUNKS = (256 << 10, 4 << 20)
 _DRIVER_COPIES = {"host_to_device": "HtoD", "device_to_host": "DtoH", "device_to_device": "DtoD"}
@@ -49,10 +49,7 @@ class Move(NamedTuple):
 
     def scattered(self) -> list[Piece]:
         """Equal pieces in an order in which neighbours do not follow each other, so none can be merged."""
-        if self.size % self.pieces:
-            raise Mistake(f"{self.size} bytes do not split into {self.pieces} equal pieces; change one of them.")
-        size = self.size // self.pieces
-        return [(index * size, size) for index in reversed(range(self.pieces))]
+        return [(part.offset - self.source.offset, part.size) for part in reversed(self.source.split(self.pieces))]
 
     def chunks(self, chunk: int, first: list[int] | None = None) -> list[Piece]:
         if self.size // chunk > MOST_PIECES:

@@ -1,0 +1,17 @@
+title: Memory is attached globally, to the host or to one stream, and never singly to the legacy stream
+sources: cuda_runtime_api.h on cudaStreamAttachMemAsync
+matrix:
+  flags: [global, host, single, 0, global+host]
+  stream: [legacy, per_thread, non_blocking]
+  api: [runtime, driver]
+buffers:
+  data: {allocation: managed, size: 64KiB}
+steps:
+  - {create_stream: work, kind: $stream}
+  - attach: data
+    flags: $flags
+    stream: work
+    api: $api
+    expect:
+      - {when: {flags: [0, global+host]}, status: cudaErrorInvalidValue}
+      - {when: {flags: single, stream: legacy}, status: cudaErrorInvalidValue}

@@ -1,0 +1,26 @@
+title: An entry of a batch cannot span two registrations, though two entries can lie in one each
+sources: https://github.com/sgl-project/sglang/pull/26691
+basis: observed
+requires: {cudaDevAttrPageableMemoryAccessUsesHostPageTables: 0}
+matrix:
+  entries: [1, 2, 3]
+  api: [runtime, driver]
+buffers:
+  pool: {allocation: mmap, size: 384KiB}
+  first: {of: pool, size: 192KiB}
+  second: {after: first}
+  target: {allocation: device, size: 384KiB}
+steps:
+  - write: pool
+  - {write: target, bytes: 0}
+  - register: first
+  - register: second
+  - copy: pool
+    to: target
+    via: batch
+    pieces: $entries
+    stream: per_thread
+    api: $api
+    expect: {when: {entries: "!= 2"}, status: cudaErrorInvalidValue}
+  - synchronize:
+  - {read: target, expect: [{when: {entries: 2}, bytes: pattern 1}, {bytes: 0}]}

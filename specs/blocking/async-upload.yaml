@@ -1,0 +1,25 @@
+title: An async upload returns early from pinned memory, and from pageable memory only while it is small
+about: A large pageable upload waits for all earlier work on its stream, which can hold up a scheduler thread.
+sources:
+  - Forum thread on adding arrays with cudaHostAlloc and cudaMemcpyAsync
+  - https://docs.nvidia.com/cuda/archive/12.2.0/cuda-runtime-api/api-sync-behavior.html
+  - https://github.com/vllm-project/vllm/pull/45074
+basis: observed
+matrix:
+  allocation: [malloc, registered, host_alloc]
+  size: [4KiB, 2MiB, 4MiB]
+  stream: [legacy, per_thread, blocking, non_blocking]
+buffers:
+  data: {allocation: $allocation, size: $size}
+  target: {allocation: device, size: $size}
+steps:
+  - write: data
+  - {create_stream: work, kind: $stream}
+  - hold: work
+  - copy: data
+    to: target
+    stream: work
+    expect: [{when: {allocation: malloc, size: 4MiB}, blocks: true}, {blocks: false}]
+  - release:
+  - synchronize: work
+  - {read: target, expect: {bytes: pattern 1, basis: required}}

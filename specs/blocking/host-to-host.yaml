@@ -1,0 +1,17 @@
+title: A copy from host to host waits for its stream, even async and even pinned
+about: A copy from device to device never waits.
+sources:
+  - Forum thread on adding arrays with cudaHostAlloc and cudaMemcpyAsync
+  - https://docs.nvidia.com/cuda/archive/12.2.0/cuda-runtime-api/api-sync-behavior.html
+matrix:
+  allocation: [malloc, host_alloc, device]
+  async: [false, true]
+buffers:
+  source: {allocation: $allocation, size: 64KiB}
+  target: {allocation: $allocation, size: 64KiB}
+steps:
+  - write: source
+  - hold:
+  - {copy: source, to: target, async: $async, expect: [{when: {allocation: device}, blocks: false}, {blocks: true}]}
+  - release:
+  - {read: target, expect: {bytes: pattern 1}}

@@ -1,0 +1,14 @@
+title: A plain upload waits for the legacy stream
+sources: https://docs.nvidia.com/cuda/archive/12.2.0/cuda-runtime-api/api-sync-behavior.html
+matrix:
+  allocation: [malloc, host_alloc]
+  size: [4KiB, 1MiB, 4MiB]
+buffers:
+  data: {allocation: $allocation, size: $size}
+  target: {allocation: device, size: $size}
+steps:
+  - write: data
+  - hold:
+  - {copy: data, to: target, expect: {blocks: true}}
+  - release:
+  - {read: target, expect: {bytes: pattern 1}}

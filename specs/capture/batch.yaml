@@ -1,0 +1,20 @@
+title: A batch copy is refused during a capture, yet the capture ends well and the graph runs without it
+sources: https://github.com/rapidsai/rmm/issues/2518
+tags: silent_corruption
+basis: observed
+matrix:
+  via: [engine, batch]
+  mode: [global, relaxed]
+buffers:
+  data: {allocation: host_alloc, size: 64KiB}
+  target: {allocation: device, size: 64KiB}
+steps:
+  - write: data
+  - {write: target, bytes: 0}
+  - create_stream: work
+  - {begin_capture: work, mode: $mode}
+  - {copy: data, to: target, via: $via, stream: work, expect: {when: {via: batch}, status: cudaErrorStreamCaptureUnsupported}}
+  - {end_capture: work, expect: [{when: {via: batch}, nodes: 0}, {nodes: 1}]}
+  - replay: work
+  - synchronize: work
+  - {read: target, expect: [{when: {via: batch}, bytes: 0}, {bytes: pattern 1}]}

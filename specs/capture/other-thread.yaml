@@ -1,0 +1,21 @@
+title: A capture in global mode also stops other threads from pinning
+about: Registering in a background thread then fails, and spoils the graph of the thread that captures.
+sources:
+  - cuda.h on cuThreadExchangeStreamCaptureMode
+  - https://github.com/vllm-project/vllm/issues/46933
+basis: observed
+requires: {runtime: ">= 10.1"}
+matrix:
+  mode: [global, thread_local, relaxed]
+  call: [register, host_alloc]
+buffers:
+  data: {allocation: mmap, size: 64KiB}
+steps:
+  - create_stream: work
+  - {begin_capture: work, mode: $mode}
+  - register: data
+    by: loader
+    when: {call: register}
+    expect: &refused {when: {mode: global}, status: cudaErrorStreamCaptureUnsupported}
+  - {allocate: more, allocation: host_alloc, size: 64KiB, by: loader, when: {call: host_alloc}, expect: *refused}
+  - {end_capture: work, expect: {when: {mode: global}, status: cudaErrorStreamCaptureInvalidated}}

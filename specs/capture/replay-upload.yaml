@@ -1,0 +1,21 @@
+title: A captured upload does not run until the replay, and reads the buffer as it is then
+sources: cuda_runtime_api.h on cudaStreamBeginCapture
+matrix:
+  allocation: [malloc, registered, host_alloc]
+  size: [4KiB, 1MiB]
+  mode: [global, relaxed]
+buffers:
+  data: {allocation: $allocation, size: $size}
+  target: {allocation: device, size: $size}
+steps:
+  - {write: data, bytes: pattern 1}
+  - {write: target, bytes: 0}
+  - create_stream: work
+  - {begin_capture: work, mode: $mode}
+  - {copy: data, to: target, stream: work, expect: {when: {allocation: malloc}, basis: observed}}
+  - {end_capture: work, expect: {nodes: 1}}
+  - {read: target, expect: {bytes: 0}}
+  - {write: data, bytes: pattern 2}
+  - replay: work
+  - synchronize: work
+  - {read: target, expect: {bytes: pattern 2}}

@@ -1,0 +1,15 @@
+title: A kind that does not exist is an invalid direction
+sources:
+  - cuda_runtime_api.h on cudaMemcpy
+  - driver_types.h on cudaErrorInvalidMemcpyDirection
+matrix:
+  kind: [host_to_device, invalid]
+  async: [false, true]
+buffers:
+  data: {allocation: host_alloc, size: 4KiB}
+  target: {allocation: device, size: 4KiB}
+steps:
+  - copy: data
+    to: target
+    <<: &how {kind: $kind, async: $async, expect: {when: {kind: invalid}, status: cudaErrorInvalidMemcpyDirection}}
+  - {copy_2d: data, to: target, width: 64, height: 64, <<: *how}

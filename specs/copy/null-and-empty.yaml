@@ -1,0 +1,18 @@
+title: A copy of 0 bytes succeeds with any pointers, and a null device pointer is refused otherwise
+basis: observed
+matrix:
+  target: [device, "null"]
+  size: [0, 1]
+  async: [false, true]
+  api: [runtime, driver]
+buffers:
+  data: {allocation: host_alloc, size: 4KiB}
+  device: {allocation: device, size: 4KiB}
+steps:
+  - copy: data
+    to: $target
+    size: $size
+    kind: host_to_device
+    async: $async
+    api: $api
+    expect: [{when: {target: "null", size: 1}, status: cudaErrorInvalidValue}, cudaSuccess]

@@ -1,0 +1,12 @@
+title: A copy that runs past the end of a CUDA allocation is refused
+basis: observed
+matrix:
+  allocation: [host_alloc, managed, device]
+  size: [4MiB, 4MiB + 1]
+  api: [runtime, driver]
+buffers:
+  data: {allocation: $allocation, size: 4MiB}
+  roomy: {allocation: device, size: 8MiB}
+steps:
+  - {copy: data, to: roomy, size: $size, api: $api, expect: &past {when: {size: "> 4MiB"}, status: cudaErrorInvalidValue}}
+  - {copy: roomy, to: data, size: $size, api: $api, expect: *past}

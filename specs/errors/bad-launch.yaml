@@ -1,0 +1,15 @@
+title: A refused launch leaves an error that synchronising does not report
+sources: cuda_runtime_api.h on cudaGetLastError
+basis: observed
+matrix:
+  block: [256, 1025]
+buffers:
+  out: {allocation: device, size: 4KiB}
+steps:
+  - launch: fill
+    buffer: out
+    block: $block
+    expect: &refused {when: {block: 1025}, status: [cudaErrorInvalidConfiguration, cudaErrorInvalidValue]}
+  - {synchronize: , expect: cudaSuccess}
+  - {get_last_error: , expect: *refused}
+  - {get_last_error: , expect: cudaSuccess}

@@ -1,0 +1,26 @@
+title: The error of a failed query comes out of the check after a kernel that ran well
+about: >-
+  The kernel seems to return "invalid argument", but its result is right. Clearing the error after the query
+  cures it.
+sources:
+  - 'Question "CUDA: determine whether a host buffer is pinned (page-locked)"'
+  - cuda_runtime_api.h on cudaGetLastError
+  - https://github.com/Comfy-Org/ComfyUI/pull/10738
+matrix:
+  ask: [flags, attributes]
+  cleared: [false, true]
+buffers:
+  data: {allocation: malloc, size: 40}
+  result: {allocation: device, size: 40}
+steps:
+  - {host_flags: data, when: {ask: flags}, as: query, expect: cudaErrorInvalidValue}
+  - pointer_attributes: data
+    when: {ask: attributes}
+    as: query
+    expect: {when: {runtime: "< 11.0"}, status: cudaErrorInvalidValue}
+  - {get_last_error: , when: {cleared: true}, expect: {when: {query: cudaErrorInvalidValue}, status: cudaErrorInvalidValue}}
+  - {launch: fill, buffer: result, value: 7, expect: cudaSuccess}
+  - {synchronize: , expect: cudaSuccess}
+  - {get_last_error: , expect: {when: {cleared: false, query: cudaErrorInvalidValue}, status: cudaErrorInvalidValue}}
+  - {get_last_error: , expect: cudaSuccess}
+  - {read: result, expect: {bytes: 7}}

@@ -1,0 +1,20 @@
+title: cudaFree takes only device and managed memory, and cudaFreeHost only host-alloc memory
+about: A refused free leaves the buffer as it was.
+sources:
+  - cuda_runtime_api.h on cudaFree
+  - cuda_runtime_api.h on cudaFreeHost
+matrix:
+  allocation: [malloc, registered, host_alloc, managed, device]
+  call: [cuda_free, cuda_free_host]
+  api: [runtime, driver]
+buffers:
+  data: {allocation: $allocation, size: 64KiB}
+steps:
+  - free: data
+    with: $call
+    api: $api
+    expect:
+      - {when: {call: cuda_free, allocation: [managed, device]}, status: cudaSuccess}
+      - {when: {call: cuda_free_host, allocation: host_alloc}, status: cudaSuccess}
+      - {when: {call: cuda_free, api: runtime, runtime: "<= 10.0"}, status: cudaErrorInvalidDevicePointer, basis: observed}
+      - cudaErrorInvalidValue

@@ -1,0 +1,17 @@
+title: Allocating 0 bytes of pinned memory succeeds, and old runtimes leave the pointer unset
+sources: https://github.com/lupinemachines/lupine/issues/437
+basis: observed
+matrix:
+  allocation: [host_alloc, malloc_host, device]
+  size: [0, 1]
+  api: [runtime, driver]
+steps:
+  - allocate: data
+    allocation: $allocation
+    size: $size
+    api: $api
+    expect:
+      - {when: {size: 1}, pointer: set}
+      - {when: {allocation: device, api: driver}, status: cudaErrorInvalidValue}
+      - {when: {allocation: "!= device", api: runtime, runtime: "<= 11.0"}, pointer: untouched}
+      - {pointer: "null"}

@@ -1,0 +1,12 @@
+title: cudaHostAlloc refuses flags that do not exist
+basis: observed
+matrix:
+  flags: [7, 8, 0x100, 0x80000000]
+  api: [runtime, driver]
+steps:
+  - allocate: data
+    allocation: host_alloc
+    size: 4KiB
+    flags: $flags
+    api: $api
+    expect: [{when: {flags: 7}, pointer: set}, cudaErrorInvalidValue]

@@ -1,0 +1,21 @@
+title: A block one past the device's limit is an invalid configuration
+about: launch/at-the-limits has the valid neighbours.
+sources: driver_types.h on cudaErrorInvalidConfiguration
+requires: {cudaDevAttrMaxThreadsPerBlock: 1024, cudaDevAttrMaxBlockDimZ: 64}
+matrix:
+  block: [1025, [1, 1025], [1, 1, 65], [33, 32]]
+  api: [runtime, driver]
+buffers:
+  out: {allocation: device, size: 4KiB}
+steps:
+  - {write: out, bytes: 0}
+  - launch: fill
+    buffer: out
+    value: 7
+    block: $block
+    api: $api
+    expect:
+      - {when: {api: driver}, status: CUDA_ERROR_INVALID_VALUE, basis: observed}
+      - status: cudaErrorInvalidConfiguration
+        known: {when: {runtime: ">= 13"}, status: cudaErrorInvalidValue, note: too many threads is documented as InvalidConfiguration}
+  - {read: out, expect: {bytes: 0}}

@@ -1,0 +1,12 @@
+title: Managed memory is attached globally or to the host, and to nothing else
+sources: cuda_runtime_api.h on cudaMallocManaged
+matrix:
+  flags: [global, host, 0, global+host, single]
+  api: [runtime, driver]
+steps:
+  - allocate: data
+    allocation: managed
+    size: 4KiB
+    flags: $flags
+    api: $api
+    expect: [{when: {flags: [global, host]}, pointer: set}, cudaErrorInvalidValue]

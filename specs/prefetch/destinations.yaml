@@ -1,0 +1,15 @@
+title: A prefetch needs a device that exists and has concurrent managed access
+about: The answer for GPUs without such access is from the documentation and unconfirmed.
+sources: cuda_runtime_api.h on cudaMemPrefetchAsync
+matrix:
+  to: [device, host, missing_device]
+  api: [runtime, driver]
+buffers:
+  data: {allocation: managed, size: 64KiB}
+steps:
+  - prefetch: data
+    to: $to
+    api: $api
+    expect:
+      - {when: {to: "!= missing_device", cudaDevAttrConcurrentManagedAccess: 1}, status: cudaSuccess}
+      - {status: [cudaErrorInvalidDevice, cudaErrorInvalidValue]}

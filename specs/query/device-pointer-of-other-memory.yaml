@@ -1,0 +1,12 @@
+title: Only pinned and managed memory have a device address to ask for
+basis: observed
+requires: {cudaDevAttrPageableMemoryAccess: 0}
+matrix:
+  allocation: [host_alloc, malloc, mlocked, managed, device]
+  api: [runtime, driver]
+buffers:
+  data: {allocation: $allocation, size: 64KiB}
+steps:
+  - get_device_pointer: data
+    api: $api
+    expect: [{when: {allocation: [host_alloc, managed]}, pointer: same}, cudaErrorInvalidValue]

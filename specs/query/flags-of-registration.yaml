@@ -1,0 +1,12 @@
+title: The flags of a registration read back with mapped added
+basis: observed
+requires: {cudaDevAttrUnifiedAddressing: 1}
+matrix:
+  flags: [default, portable, mapped, portable+mapped]
+  api: [runtime, driver]
+buffers:
+  data: {allocation: registered, size: 64KiB, flags: $flags, api: $api}
+steps:
+  - host_flags: data
+    api: $api
+    expect: [{when: {flags: [portable, portable+mapped]}, flags: portable+mapped}, {flags: mapped}]

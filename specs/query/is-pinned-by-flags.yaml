@@ -1,0 +1,23 @@
+title: cudaHostGetFlags fails for ordinary memory, but takes managed memory for pinned
+about: As a way to tell whether a buffer is pinned it leaves an error behind on every version.
+sources:
+  - 'Question "CUDA: determine whether a host buffer is pinned (page-locked)"'
+  - cuda_runtime_api.h on cudaHostGetFlags
+matrix:
+  allocation: [malloc, mmap, huge_pages, mlocked, shared_memory, file, registered, host_alloc, malloc_host, managed, device]
+  api: [runtime, driver]
+buffers:
+  data: {allocation: $allocation, size: 40}
+steps:
+  - host_flags: data
+    api: $api
+    as: query
+    expect:
+      - {when: {allocation: [host_alloc, malloc_host]}, status: cudaSuccess}
+      - status: cudaErrorInvalidValue
+        known:
+          when: {allocation: [registered, managed]}
+          status: cudaSuccess
+          note: documented to fail outside memory from cudaHostAlloc
+  - get_last_error:
+    expect: {when: {api: runtime, query: cudaErrorInvalidValue}, status: cudaErrorInvalidValue}

@@ -1,0 +1,18 @@
+title: A range of any address and size can be registered, and copies from it are right
+about: Old versions of the documentation asked for page-aligned arguments. Current ones do not.
+sources:
+  - Forum thread "Calling cudaHostUnregister() on the same 4KB page twice (CUDA 9.1)"
+  - cuda_runtime_api.h on cudaHostRegister
+matrix:
+  alignment: [1, 16, 4KiB]
+  size: [1, 4095, 4KiB, 4097, 2MiB + 1]
+  api: [runtime, driver]
+buffers:
+  data: {allocation: mmap, size: $size, alignment: $alignment}
+  target: {allocation: device, size: $size}
+steps:
+  - {write: data, bytes: 7}
+  - {register: data, api: $api, expect: cudaSuccess}
+  - {copy: data, to: target}
+  - {read: target, expect: {bytes: 7}}
+  - {unregister: data, api: $api}

@@ -1,0 +1,20 @@
+title: A shared writable mapping can be registered if it lives in memory, and not if it is a file on disk
+about: >-
+  Linux refuses long-term pins of pages that it must write back, from 6.5 on. A private mapping gets pages of
+  its own.
+basis: observed
+requires: {cudaDevAttrPageableMemoryAccessUsesHostPageTables: 0, linux: ">= 6.5", scratch_fs: [ext4, xfs, tmpfs]}
+matrix:
+  allocation: [mmap, shared_memory, memfd, file]
+  shared: [true, false]
+  api: [runtime, driver]
+buffers:
+  data: {allocation: $allocation, size: 64KiB, shared: $shared}
+  target: {allocation: device, size: 64KiB}
+steps:
+  - write: data
+  - register: data
+    api: $api
+    expect: {when: {allocation: file, shared: true, scratch_fs: "!= tmpfs"}, status: cudaErrorInvalidValue}
+  - {copy: data, to: target}
+  - {read: target, expect: {bytes: pattern 1}}

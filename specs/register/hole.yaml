@@ -1,0 +1,11 @@
+title: A range with an unmapped hole cannot be registered, though the part before the hole can
+basis: observed
+requires: {cudaDevAttrPageableMemoryAccessUsesHostPageTables: 0}
+buffers:
+  data: {allocation: mmap, size: 192KiB}
+  before: {of: data, size: 64KiB}
+  hole: {after: before, size: 64KiB}
+steps:
+  - free: hole
+  - {register: data, expect: cudaErrorInvalidValue}
+  - {register: before, expect: cudaSuccess}

@@ -1,0 +1,14 @@
+title: A range with an inaccessible page cannot be registered, and the attempt leaves nothing behind
+basis: observed
+requires: {cudaDevAttrPageableMemoryAccessUsesHostPageTables: 0}
+matrix:
+  access: [read_write, read, none]
+  offset: [0, 64KiB, 128KiB]
+  api: [runtime, driver]
+buffers:
+  data: {allocation: mmap, size: 192KiB}
+  part: {of: data, offset: $offset, size: 64KiB}
+steps:
+  - {mprotect: part, access: $access}
+  - {register: data, api: $api, expect: {when: {access: "!= read_write"}, status: cudaErrorInvalidValue}}
+  - {unregister: data, api: $api, expect: {when: {access: "!= read_write"}, status: cudaErrorHostMemoryNotRegistered}}

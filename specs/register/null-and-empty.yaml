@@ -1,0 +1,14 @@
+title: A null pointer or a size of 0 cannot be registered
+sources: https://github.com/lupinemachines/lupine/issues/437
+basis: observed
+matrix:
+  pointer: [data, "null"]
+  size: [0, 1]
+  api: [runtime, driver]
+buffers:
+  data: {allocation: mmap, size: 4KiB}
+steps:
+  - register: $pointer
+    size: $size
+    api: $api
+    expect: [{when: {pointer: data, size: 1}, status: cudaSuccess}, cudaErrorInvalidValue]

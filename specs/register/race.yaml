@@ -1,0 +1,20 @@
+title: Of several threads that register one range at once, exactly one succeeds
+about: The error stays with the threads that lost, and the memory is pinned once.
+sources: Forum thread "cudaHostRegister fn. multiple times called (with same parameters) - problem ?"
+basis: observed
+matrix:
+  threads: [1, 2, 8]
+  size: [1000, 4MiB]
+  include:
+    - {threads: 1, losers: 0}
+    - {threads: 2, losers: 1}
+    - {threads: 8, losers: 7}
+buffers:
+  data: {allocation: malloc, size: $size}
+steps:
+  - race: [register: data]
+    threads: $threads
+    expect: {outcomes: {cudaSuccess: 1, cudaErrorHostMemoryAlreadyRegistered: $losers}}
+  - {get_last_error: , expect: cudaSuccess}
+  - {pointer_attributes: data, expect: {type: host}}
+  - unregister: data

@@ -1,0 +1,26 @@
+title: A read-only mapping can be registered only with the read-only flag
+about: >-
+  The answers for GPUs without the flag, and for those that use the host's page tables, are from the
+  documentation and unconfirmed.
+sources:
+  - cuda_runtime_api.h on cudaHostRegister
+  - https://github.com/vllm-project/vllm-omni/pull/6240
+requires: {cudaDevAttrPageableMemoryAccessUsesHostPageTables: 0}
+matrix:
+  allocation: [mmap, memfd, file]
+  flags: [default, read_only]
+  api: [runtime, driver]
+buffers:
+  data: {allocation: $allocation, size: 64KiB, access: read}
+  target: {allocation: device, size: 64KiB}
+steps:
+  - register: data
+    flags: $flags
+    api: $api
+    expect:
+      - {when: {flags: default}, status: [cudaErrorInvalidValue, cudaErrorOperatingSystem]}
+      - {when: {cudaDevAttrHostRegisterReadOnlySupported: 0}, status: cudaErrorNotSupported}
+      - {when: {allocation: file}, status: cudaSuccess, basis: observed}
+  - {write: target, bytes: 7}
+  - {copy: data, to: target}
+  - {read: target, expect: {bytes: 0}}

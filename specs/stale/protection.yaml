@@ -1,0 +1,17 @@
+title: The GPU still writes a registered buffer after mprotect has taken that right away
+tags: silent_corruption
+basis: observed
+requires: {cudaDevAttrPageableMemoryAccessUsesHostPageTables: 0}
+matrix:
+  access: [read_write, read, none]
+  via: [engine, kernel]
+buffers:
+  data: {allocation: registered, size: 1MiB}
+  source: {allocation: device, size: 1MiB}
+steps:
+  - write: source
+  - {mprotect: data, access: $access}
+  - {copy: source, to: data, via: $via}
+  - synchronize:
+  - {mprotect: data, access: read}
+  - {read: data, expect: {bytes: pattern 1}}

@@ -1,0 +1,15 @@
+title: The CPU writes write-combined memory at full speed, and reads it far more slowly
+sources:
+  - cuda_runtime_api.h on cudaHostAlloc
+  - https://github.com/chelsea0x3b/cudarc/pull/580
+matrix:
+  allocation: [host_alloc, write_combined]
+  access: [read, write]
+buffers:
+  pinned: {allocation: $allocation, size: 256KiB}
+  plain: {allocation: malloc, size: 256KiB}
+steps:
+  - measure:
+      - {copy: pinned, to: plain, via: cpu, when: {access: read}}
+      - {copy: plain, to: pinned, via: cpu, when: {access: write}}
+    relative_to: {allocation: host_alloc}

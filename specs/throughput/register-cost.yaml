@@ -1,0 +1,16 @@
+title: The cost of registering and unregistering, by size and page size
+matrix:
+  call: [register, unregister]
+  pages: [small, huge]
+  size: [4KiB, 2MiB, 32MiB]
+  exclude: {pages: huge, size: 4KiB}
+steps:
+  - {allocate: data, allocation: mmap, size: $size, when: {pages: small}}
+  - {madvise: data, advice: no_huge_pages, when: {pages: small, huge_pages: always}}
+  - {allocate: data, allocation: huge_pages, size: $size, when: {pages: huge}}
+  - write: data
+  - setup: {register: data, when: {call: unregister}}
+    measure:
+      - {register: data, when: {call: register}}
+      - {unregister: data, when: {call: unregister}}
+    teardown: {unregister: data, when: {call: register}}

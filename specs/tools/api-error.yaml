@@ -1,0 +1,12 @@
+title: The debugger and the sanitizer report a failed call as such
+about: This shows that the tool really watches the worker, so that its silence elsewhere means something.
+basis: observed
+under: $tool
+matrix:
+  tool: [cuda-gdb, compute-sanitizer]
+  twice: [false, true]
+buffers:
+  data: {allocation: registered, size: 4KiB}
+steps:
+  - {register: data, when: {twice: true}, expect: cudaErrorHostMemoryAlreadyRegistered}
+  - {tool_report: , expect: {internal_error: none, api_error: $twice}}
