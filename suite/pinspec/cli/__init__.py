@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pinspec import __version__
-from pinspec.cli import machines, running, specs
+from pinspec.cli import exporting, machines, reporting, running, specs
 from pinspec.cli.terminal import say
 from pinspec.errors import PinspecError
 
@@ -22,8 +22,10 @@ app = typer.Typer(
 app.command("run")(running.run)
 app.command("check")(specs.check)
 app.command("list")(specs.list_cases)
+app.command("export")(exporting.export)
 app.command("targets")(machines.targets)
 app.command("fetch")(machines.fetch)
+app.command("report")(reporting.report)
 
 
 def _print_version(asked: bool) -> None:

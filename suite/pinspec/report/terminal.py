@@ -1,11 +1,31 @@
-"""The summary that a run ends with."""
+"""The summary that a run ends with. Importing this loads all that it needs, which a run does in the background."""
 
-from collections import Counter
+import shlex
 from collections.abc import Sequence
 
+from pinspec.report.columns import Results, arrange
+from pinspec.report.conformance import conformance_blocks
+from pinspec.report.document import Block, Items, Paragraph, as_text
+from pinspec.report.summary import summary_blocks, verdict_counts
+from pinspec.report.throughput import throughput_blocks
+from pinspec.report.winners import pinning_blocks, winners_blocks
 from pinspec.results.files import Run
-from pinspec.results.verdicts import judge
+
+_MOST_SPECS_IN_FULL = 5
+_MOST_LISTED = 3
 
 
 def summarise(runs: Sequence[Run]) -> str:
-    return "\n".join(str(Counter(judge(case).verdict for case in run.cases.values())) for run in runs)
+    """The tables themselves for a few specs, and one screen for more."""
+    results = arrange(runs)
+    warnings: list[Block] = [Items("Warnings", found)] if (found := results.warnings()) else []
+    if len({case.spec for case in results.cases}) <= _MOST_SPECS_IN_FULL:
+        return as_text([*warnings, *_tables(results), *verdict_counts(results)])
+    where = runs[0].path if len(runs) == 1 else runs[0].path.parent
+    command = Paragraph(f"Full tables: pinspec report {shlex.quote(str(where))}")
+    return as_text([*warnings, *summary_blocks(results, _MOST_LISTED), command])
+
+
+def _tables(results: Results) -> list[Block]:
+    parts = (conformance_blocks, throughput_blocks, winners_blocks, pinning_blocks)
+    return [block for part in parts for block in part(results)]

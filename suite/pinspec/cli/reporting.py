@@ -1,0 +1,78 @@
+"""The commands on result files."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from pinspec.errors import PinspecError
+from pinspec.runner.options import Options
+
+
+class TableName(StrEnum):
+    SUMMARY = "summary"
+    CONFORMANCE = "conformance"
+    THROUGHPUT = "throughput"
+    WINNERS = "winners"
+    PINNING = "pinning"
+
+
+class ReportFormat(StrEnum):
+    TEXT = "text"
+    MD = "md"
+    CSV = "csv"
+    JSON = "json"
+    HTML = "html"
+
+
+Format = TypeVar("Format", bound=StrEnum)
+Output = Annotated[Path | None, typer.Option(metavar="PATH", help="Write to this file, whose suffix sets the format.")]
+_SUFFIXES = {"": "text", "txt": "text", "log": "text", "markdown": "md", "htm": "html"}
+
+
+def report(
+    results: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[RESULT]...", help="Files or folders. By default results/.", show_default=False),
+    ] = None,
+    recorded: Annotated[bool, typer.Option("--recorded", help="Take the runs that come with pinspec.")] = False,
+    table: Annotated[TableName | None, typer.Option(help="Only this table.", case_sensitive=False)] = None,
+    form: Annotated[
+        ReportFormat | None, typer.Option("--format", help="By default text.", case_sensitive=False)
+    ] = None,
+    long: Annotated[bool, typer.Option("--long", help="A row for each case on each target.")] = False,
+    output: Output = None,
+) -> None:
+    """Make tables from result files, with no GPU.
+
+    \b
+    pinspec report --recorded
+    pinspec report results/ --table summary --format md
+    pinspec report results/ --table throughput --long --output rates.csv
+    """
+    from pinspec.report.tables import render
+    from pinspec.results.files import RECORDED, read_runs
+
+    form = form or _format_of(output, ReportFormat)
+    if not results and not recorded and not Options.out.is_dir():
+        raise PinspecError(f"There is no {Options.out}/ here; name a result file, or see other runs with --recorded.")
+    runs = read_runs([*(results or []), *[RECORDED] * recorded] or [Options.out])
+    _deliver(render(runs, table, form, long), output, form)
+
+
+def _format_of(output: Path | None, formats: type[Format]) -> Format:
+    suffix = output.suffix.lower().removeprefix(".") if output else ""
+    try:
+        return formats(_SUFFIXES.get(suffix, suffix))
+    except ValueError:
+        raise PinspecError(f"The name {output} tells no format; add --format {'|'.join(formats)}.") from None
+
+
+def _deliver(text: str, output: Path | None, form: str) -> None:
+    from pinspec.report.formats import write_report
+
+    if output:
+        write_report(text, output, spreadsheet=form == "csv")
+    else:
+        print(text)

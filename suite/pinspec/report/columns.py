@@ -1,0 +1,149 @@
+"""Arranges runs as the columns of a table, each named by what tells it from the others."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pinspec.report.clusters import Group, group_targets
+from pinspec.report.targets import Problem, Target, find_problems, merge_runs
+from pinspec.report.words import count, listing
+from pinspec.results.files import Run
+from pinspec.results.format import CaseRecord, Kind, SpecRecord
+
+MOST_SPELT_OUT = 3
+"""With more columns than this, there is no room for words in each cell."""
+
+
+@dataclass(eq=False)
+class Column:
+    """A target, or several nodes that are alike."""
+
+    members: list[Target]
+    cases: dict[str, CaseRecord]
+    odd: str
+    details: tuple[str, ...]
+    """What besides the runtime tells it from the other columns."""
+    all_recorded: bool
+
+    @property
+    def target(self) -> Target:
+        return self.members[0]
+
+    @property
+    def name(self) -> str:
+        """Unique, and with words before the version so that no spreadsheet reads 12.10 as a number."""
+        marks = self._marks(self.target.recorded)
+        return ", ".join([f"CUDA {self.target.environment.runtime}", *self.details]) + "".join(f" {m}" for m in marks)
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The name for a page whose caption says what all columns share."""
+        marks = self._marks(self.target.recorded and not self.all_recorded)
+        return self.target.environment.runtime, *self.details, *marks
+
+    @property
+    def short_name(self) -> str:
+        return " ".join(self.parts)
+
+    def _marks(self, recorded: bool) -> list[str]:
+        return ["(recorded)"] * recorded + ["(unfinished)"] * bool(self.target.unfinished)
+
+
+@dataclass(eq=False)
+class Results:
+    """What every table is made from."""
+
+    columns: list[Column]
+    problems: list[Problem]
+    caption: str
+    """What the columns' names leave out."""
+
+    @cached_property
+    def specs(self) -> dict[str, SpecRecord]:
+        newest_last = sorted((column.target for column in self.columns), key=lambda target: target.started)
+        return {name: spec for target in newest_last for name, spec in target.specs.items()}
+
+    @cached_property
+    def cases(self) -> list[CaseRecord]:
+        """One record of every case that any target has, by spec and in the spec's order."""
+        found = {name: case for column in self.columns for name, case in column.cases.items()}
+        return sorted(found.values(), key=lambda case: (case.spec, case.position, case.id))
+
+    def cases_by_spec(self, kind: Kind) -> dict[str, list[CaseRecord]]:
+        by_spec: dict[str, list[CaseRecord]] = {}
+        for case in self.cases:
+            if case.kind == kind:
+                by_spec.setdefault(case.spec, []).append(case)
+        return by_spec
+
+    def columns_with(self, kind: Kind) -> list[Column]:
+        """A finished run that was not asked for this kind would be a column of nothing but `missing`."""
+        return [
+            column
+            for column in self.columns
+            if column.target.unfinished or any(case.kind == kind for case in column.cases.values())
+        ]
+
+    def title(self, spec: str) -> str:
+        return self.specs[spec].title if spec in self.specs else ""
+
+    def warnings(self) -> list[str]:
+        """What a reader of any table must know."""
+        lines = [str(problem) for problem in self.problems]
+        for column in self.columns:
+            if run := column.target.unfinished:
+                lines.append(f"{column.name}: a run stopped after {len(run.cases)} of {run.header.planned} cases.")
+        return lines + [f"Odd one out: {column.name}: {column.odd}." for column in self.columns if column.odd]
+
+
+def arrange(runs: Sequence[Run]) -> Results:
+    return arrange_groups(group_targets(merge_runs(runs)), find_problems(runs))
+
+
+def arrange_groups(groups: Sequence[Group], problems: list[Problem]) -> Results:
+    targets = [member for group in groups for member in group.members]
+    several_gpus = {
+        label for label, gpus in Counter(label for label, _ in {t.node for t in targets}).items() if gpus > 1
+    }
+    facets = [_facets(group, several_gpus) for group in groups]
+    usual = [_usual(values) for values in zip(*facets, strict=True)]
+    all_recorded = all(target.recorded for target in targets)
+    columns = []
+    for group, own in zip(groups, facets, strict=True):
+        details = tuple(value for value, common in zip(own, usual, strict=True) if value and value != common)
+        columns.append(Column(group.members, group.typical_cases(), group.odd, details, all_recorded))
+    return Results(columns, problems, _caption(targets, facets, usual, all_recorded))
+
+
+def _facets(group: Group, several_gpus: set[str]) -> tuple[str, ...]:
+    target, found = group.first, group.first.environment
+    nodes = [_node_name(member, several_gpus) for member in group.members]
+    return (
+        found.gpu,
+        target.driver and f"driver {target.driver}",
+        found.under and f"under {found.under}",
+        listing(nodes, most=2 if len(nodes) == 2 else 1),
+    )
+
+
+def _node_name(target: Target, several_gpus: set[str]) -> str:
+    return f"{target.label} GPU {target.environment.device}".strip() if target.label in several_gpus else target.label
+
+
+def _usual(values: Sequence[str]) -> str:
+    """The value that the caption can give instead of each heading: that of all columns, or of most of many."""
+    value, columns = Counter(values).most_common(1)[0]
+    most = len(values) > MOST_SPELT_OUT and columns > len(values) / 2 and "" not in values
+    return value if most or columns == len(values) else ""
+
+
+def _caption(targets: list[Target], facets: list[tuple[str, ...]], usual: list[str], all_recorded: bool) -> str:
+    if not targets:
+        return ""
+    exceptions = any(common and own != common for each in facets for own, common in zip(each, usual, strict=True))
+    shared = ", ".join(filter(None, usual)) + (", unless a target says otherwise" if exceptions else "")
+    days = sorted({target.started[:10] for target in targets})
+    when = days[0] if len(days) == 1 else f"{days[0]} to {days[-1]}"
+    origin = f"Recorded {when}, not on this machine." if all_recorded else f"Run {when}."
+    return f"{count(len(targets), 'target')}{': ' if shared else ''}{shared}. {origin}"

@@ -1,0 +1,109 @@
+"""The conformance table: a row a spec, split only where its cases or the targets differ."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from pinspec.report.answers import Answer, answer, step_changes, telling_steps
+from pinspec.report.columns import Column, Results
+from pinspec.report.document import Block
+from pinspec.report.grids import GridRow, absent_columns, lay_out, on_one_line, spec_heading
+from pinspec.report.splits import describe_groups
+from pinspec.results.format import CaseRecord
+from pinspec.results.verdicts import VERDICTS
+
+
+class Row(NamedTuple):
+    spec: str
+    cases: str
+    """The cases in words, such as `distance<0`."""
+    ids: tuple[str, ...]
+    answers: tuple[Answer, ...]
+    """One for each of `Results.columns_with("conformance")`."""
+    changes: tuple[str, ...]
+    """Each version whose behaviour is not that of the version before."""
+
+
+class _Series(NamedTuple):
+    """Columns that differ in one version alone, oldest first."""
+
+    places: list[int]
+    versions: list[str]
+
+
+def conformance_rows(results: Results) -> list[Row]:
+    columns = results.columns_with("conformance")
+    series = _version_series(columns)
+    return [row for cases in results.cases_by_spec("conformance").values() for row in _split(cases, columns, series)]
+
+
+def conformance_frame(results: Results) -> pd.DataFrame:
+    columns = results.columns_with("conformance")
+    rows = [
+        [
+            *(row.spec, results.title(row.spec), row.cases, len(row.ids), _worst(row.answers)),
+            *(on_one_line(str(each)) for each in row.answers),
+            "; ".join(f"CUDA {version}" if version[:1].isdigit() else version for version in row.changes),
+        ]
+        for row in conformance_rows(results)
+    ]
+    names = ["spec", "title", "cases", "count", "verdict", *(column.name for column in columns), "changes_at"]
+    return pd.DataFrame(rows, columns=names)
+
+
+def conformance_blocks(results: Results) -> list[Block]:
+    columns = results.columns_with("conformance")
+    rows = [
+        GridRow(
+            spec_heading(results, row.spec),
+            row.cases,
+            [str(each) for each in row.answers],
+            f"Changes at {', '.join(row.changes)}." if row.changes and len(columns) > 2 else "",
+        )
+        for row in conformance_rows(results)
+    ]
+    return [*lay_out(rows, columns), *absent_columns(results, "conformance")] if rows else []
+
+
+def _split(cases: list[CaseRecord], columns: Sequence[Column], series: list[_Series]) -> list[Row]:
+    records = [[column.cases.get(case.id) for column in columns] for case in cases]
+    telling = telling_steps([record for record in each if record] for each in records)
+    groups: dict[tuple[tuple[Answer, ...], tuple[str, ...]], list[int]] = {}
+    for place, each in enumerate(records):
+        answers = {record: answer(record, telling) for record in set(each)}
+        changes = tuple(dict.fromkeys(_changes(each, series))) if len(answers) > 1 else ()
+        groups.setdefault((tuple(answers[record] for record in each), changes), []).append(place)
+    words = describe_groups([case.parameters for case in cases], list(groups.values()))
+    rows = (
+        Row(cases[0].spec, text, tuple(cases[place].id for place in places), *found)
+        for text, (found, places) in zip(words, groups.items(), strict=True)
+    )
+    return sorted(rows, key=lambda row: row.cases == "otherwise")
+
+
+def _version_series(columns: Sequence[Column]) -> list[_Series]:
+    found: dict[tuple[object, ...], _Series] = {}
+    for place, column in enumerate(columns):
+        target, runtime = column.target, column.target.environment.runtime
+        machine = (target.node, target.environment.gpu, target.environment.under, target.recorded)
+        for fixed, version in ((f"driver {target.driver}", runtime), (runtime, f"driver {target.driver}")):
+            series = found.setdefault((machine, fixed), _Series([], []))
+            series.places.append(place)
+            series.versions.append(version)
+    return [series for series in found.values() if len(series.places) > 1]
+
+
+def _changes(records: Sequence[CaseRecord | None], all_series: list[_Series]) -> Iterator[str]:
+    for series in all_series:
+        before = None
+        for place, version in zip(*series, strict=True):
+            if (record := records[place]) and not record.skipped:
+                if before and before.digest == record.digest and step_changes(before, record):
+                    yield version
+                before = record
+
+
+def _worst(answers: Sequence[Answer]) -> str:
+    order = [*VERDICTS[:2], "missing", *VERDICTS[2:]]
+    return min((each.verdict for each in answers), key=order.index)

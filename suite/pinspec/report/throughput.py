@@ -1,0 +1,145 @@
+"""The throughput table: a row a timed case, with its rate or its time on each target."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from pinspec.report.answers import MISSING, skip_reason
+from pinspec.report.columns import MOST_SPELT_OUT, Column, Results
+from pinspec.report.document import Block, Paragraph, Table, text_frame
+from pinspec.report.grids import absent_columns, headings, spec_heading
+from pinspec.report.words import figure, listing, time_unit
+from pinspec.results.format import CaseRecord, Timing
+from pinspec.results.verdicts import judge
+
+RATE = "GB/s"
+_FEWEST_BYTES_FOR_A_RATE = 4096
+"""Moving less takes the same time whatever the size, so the time says more."""
+_SHARED = "*"
+
+
+class Scale(NamedTuple):
+    """The unit in which all of a row is given."""
+
+    unit: str
+    seconds: float = 0
+
+    @classmethod
+    def suiting(cls, timing: Timing) -> "Scale":
+        return cls(RATE) if timing.bytes >= _FEWEST_BYTES_FOR_A_RATE else cls(*time_unit(timing.seconds))
+
+    def value(self, timing: Timing) -> float:
+        return timing.seconds / self.seconds if self.seconds else timing.gb_per_s or 0
+
+    def show(self, timing: Timing) -> str:
+        return f"{figure(self.value(timing))} {self.unit}"
+
+
+class Row(NamedTuple):
+    case: CaseRecord
+    records: list[CaseRecord | None]
+    clock: str
+    scale: Scale
+
+
+def throughput_rows(cases: Sequence[CaseRecord], columns: Sequence[Column]) -> list[Row]:
+    rows = []
+    for case in cases:
+        records = [column.cases.get(case.id) for column in columns]
+        timings = [record.timing for record in records if record and record.timing]
+        clock = ", ".join(sorted({timing.clock for timing in timings}))
+        rows.append(Row(case, records, clock, Scale.suiting(timings[0]) if timings else Scale("")))
+    return rows
+
+
+def throughput_frame(results: Results) -> pd.DataFrame:
+    """Figures stay numbers, so whatever else there is to say stands under `notes`."""
+    columns, cases = results.columns_with("throughput"), [case for case in results.cases if case.kind == "throughput"]
+    lines = []
+    for row in throughput_rows(cases, columns):
+        timings = [record.timing if record else None for record in row.records]
+        values = [float(f"{row.scale.value(timing):.5g}") if timing else None for timing in timings]
+        speedups = [timing.speedup if timing else None for timing in timings]
+        notes = "; ".join(_notes(row, columns, everything=True))
+        lines.append([row.case.spec, row.case.id, row.clock, row.scale.unit, *values, *speedups, notes])
+    names = [column.name for column in columns]
+    ratios = [f"speedup on {name}" for name in names]
+    frame = pd.DataFrame(lines, columns=["spec", "case", "clock", "unit", *names, *ratios, "notes"])
+    return frame.astype(dict.fromkeys([*names, *ratios], float))
+
+
+def throughput_blocks(results: Results) -> list[Block]:
+    columns = results.columns_with("throughput")
+    by_spec = results.cases_by_spec("throughput")
+    if not by_spec:
+        return []
+    return [*rates_table(results, by_spec, columns), *absent_columns(results, "throughput")]
+
+
+def rates_table(results: Results, by_spec: Mapping[str, list[CaseRecord]], columns: Sequence[Column]) -> list[Block]:
+    roomy = len(columns) <= MOST_SPELT_OUT
+    rows = [row for cases in by_spec.values() for row in throughput_rows(cases, columns)]
+    lines = [
+        [
+            *(spec_heading(results, row.case.spec), setting(row.case.parameters), row.clock),
+            *([] if roomy else [row.scale.unit]),
+            *(_cell(record, row.scale, roomy) for record in row.records),
+            "\n".join(_notes(row, columns, everything=False)),
+        ]
+        for row in rows
+    ]
+    keys = ["spec", "case", "clock", *([] if roomy else ["unit"])]
+    frame, annotated = text_frame(lines, [*keys, *headings(columns), "notes"]), any(line[-1] for line in lines)
+    table = Table(frame if annotated else frame.iloc[:, :-1], True, annotated, figures_from=len(keys))
+    return [table, *_key([record.timing for row in rows for record in row.records if record and record.timing])]
+
+
+def setting(parameters: Mapping[str, str]) -> str:
+    return " ".join(f"{name}={value}" for name, value in parameters.items()) or "all"
+
+
+def state(record: CaseRecord | None) -> str:
+    """Why there is no figure."""
+    return MISSING if record is None else "skip" if record.skipped else "void"
+
+
+def _cell(record: CaseRecord | None, scale: Scale, roomy: bool) -> str:
+    if record is None or record.timing is None:
+        return state(record)
+    timing, verdict = record.timing, judge(record).verdict
+    shown = (scale.show(timing) if roomy else figure(scale.value(timing))) + _SHARED * timing.gpu_shared
+    words = ["" if verdict == "pass" else verdict.upper(), f"{timing.speedup:.2f}x" if _is_related(record) else ""]
+    # The figure comes last on a line, or first in a stack, so that figures line up.
+    return "  ".join(filter(None, [*words, shown])) if roomy else "\n".join(filter(None, [shown, *reversed(words)]))
+
+
+def _is_related(record: CaseRecord) -> bool:
+    return record.timing is not None and record.timing.speedup is not None and record.timing.relative_to != record.id
+
+
+def _notes(row: Row, columns: Sequence[Column], everything: bool) -> list[str]:
+    """With `everything`, also what a printed cell shows by itself."""
+    where: dict[str, list[str]] = {}
+    for record, column in zip(row.records, columns, strict=True):
+        notes = [_reason(record)] if record else [MISSING] * everything
+        notes += ["GPU shared"] if everything and record and record.timing and record.timing.gpu_shared else []
+        for note in filter(None, notes):
+            where.setdefault(note, []).append(column.short_name)
+    return [note if len(names) == len(columns) else f"{note} (on {listing(names)})" for note, names in where.items()]
+
+
+def _reason(record: CaseRecord) -> str:
+    if record.skipped:
+        return f"skip: {skip_reason(record)}"
+    verdict, reason, _ = judge(record)
+    if record.timing is None:
+        return f"void, {verdict}: {reason}"
+    return "" if verdict == "pass" else f"{verdict}: {reason}"
+
+
+def _key(timings: Sequence[Timing]) -> list[Block]:
+    related, shared = any(each.speedup for each in timings), any(each.gpu_shared for each in timings)
+    sentences = ["2.00x is twice as fast as the case that the spec measures against."] * related
+    sentences += [f"{_SHARED} Another process was using the GPU."] * shared
+    return [Paragraph(" ".join(sentences))] if sentences else []
