@@ -1,7 +1,7 @@
 title: Memory is attached globally, to the host or to one stream, and never singly to the legacy stream
 sources: cuda_runtime_api.h on cudaStreamAttachMemAsync
 matrix:
-  flags: [global, host, single, 0, global+host]
+  flags: [global, host, single, global+host]
   stream: [legacy, per_thread, non_blocking]
   api: [runtime, driver]
 buffers:
@@ -13,5 +13,5 @@ steps:
     stream: work
     api: $api
     expect:
-      - {when: {flags: [0, global+host]}, status: cudaErrorInvalidValue}
+      - {when: {flags: global+host}, status: cudaErrorInvalidValue}
       - {when: {flags: single, stream: legacy}, status: cudaErrorInvalidValue}

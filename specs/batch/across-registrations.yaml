@@ -1,4 +1,5 @@
 title: An entry of a batch cannot span two registrations, though two entries can lie in one each
+about: A refused batch is not undone. Of three entries, the one before the bad one is copied.
 sources: https://github.com/sgl-project/sglang/pull/26691
 basis: observed
 requires: {cudaDevAttrPageableMemoryAccessUsesHostPageTables: 0}
@@ -23,4 +24,4 @@ steps:
     api: $api
     expect: {when: {entries: "!= 2"}, status: cudaErrorInvalidValue}
   - synchronize:
-  - {read: target, expect: [{when: {entries: 2}, bytes: pattern 1}, {bytes: 0}]}
+  - {read: target, expect: [{when: {entries: 2}, bytes: pattern 1}, {when: {entries: 3}, bytes: mixed}, {bytes: 0}]}

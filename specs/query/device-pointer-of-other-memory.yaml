@@ -1,4 +1,5 @@
-title: Only pinned and managed memory have a device address to ask for
+title: Only pinned memory has a device address to ask for
+sources: cuda_runtime_api.h on cudaHostGetDevicePointer
 basis: observed
 requires: {cudaDevAttrPageableMemoryAccess: 0}
 matrix:
@@ -9,4 +10,4 @@ buffers:
 steps:
   - get_device_pointer: data
     api: $api
-    expect: [{when: {allocation: [host_alloc, managed]}, pointer: same}, cudaErrorInvalidValue]
+    expect: [{when: {allocation: host_alloc}, pointer: same}, cudaErrorInvalidValue]

@@ -1,5 +1,7 @@
 title: cudaHostGetFlags gives back the flags of the allocation
-about: Under unified addressing it always adds the mapped flag, and it drops the portable one.
+about: >-
+  Under unified addressing it always adds the mapped flag. Small allocations share a block, and lose the
+  portable flag.
 sources:
   - cuda_runtime_api.h on cudaHostGetFlags
   - cuda.h on cuMemHostGetFlags
@@ -7,15 +9,16 @@ sources:
 requires: {cudaDevAttrUnifiedAddressing: 1}
 matrix:
   flags: [default, portable, mapped, portable+mapped, write_combined, mapped+write_combined]
+  size: [4KiB, 4MiB]
   api: [runtime, driver]
 buffers:
-  data: {allocation: host_alloc, size: 4MiB, flags: $flags, api: $api}
-  inside: {of: data, offset: 4097}
+  data: {allocation: host_alloc, size: $size, flags: $flags, api: $api}
+  inside: {of: data, offset: 1}
 steps:
   - host_flags: inside
     api: $api
     expect:
       flags: $flags
       known:
-        - {when: {flags: write_combined}, flags: mapped+write_combined, note: &why documented to give the flags that were specified}
-        - {when: {flags: [default, portable, portable+mapped]}, flags: mapped, note: *why}
+        - {flags: $flags+mapped, note: &why documented to give the flags that were specified}
+        - {when: {flags: [portable, portable+mapped], size: 4KiB}, flags: mapped, note: *why}

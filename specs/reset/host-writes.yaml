@@ -11,8 +11,9 @@ buffers:
   data: {allocation: $allocation, size: 1MiB}
 steps:
   - {write: data, bytes: 1}
+  - {synchronize: , by: other_component}
   - {reset: , by: other_component}
   - write: data
-    bytes: 2
+    bytes: 1
     expect: {when: {allocation: "!= registered"}, signal: SIGSEGV, basis: observed}
-  - {read: data, expect: {bytes: 2}}
+  - {read: data, expect: {bytes: 1}}

@@ -1,4 +1,5 @@
 title: Copy rate by the alignment of the host address
+about: The kernel moves single bytes when the two addresses differ by other than a multiple of 16.
 matrix:
   mover: [engine, kernel]
   to: [device, host]

@@ -1,4 +1,5 @@
-title: The CPU writes write-combined memory at full speed, and reads it far more slowly
+title: How fast the CPU reads and writes write-combined memory
+about: On bare metal, reading is reported to be far slower. The recorded virtual machines show no difference.
 sources:
   - cuda_runtime_api.h on cudaHostAlloc
   - https://github.com/chelsea0x3b/cudarc/pull/580

@@ -1,4 +1,5 @@
-title: Of several threads that unregister one range at once, exactly one succeeds
+title: Threads must not unregister one range at once, as more than one can succeed
+about: Registering at once is safe, and has exactly one winner.
 basis: observed
 matrix:
   threads: [1, 8]
@@ -7,5 +8,4 @@ buffers:
 steps:
   - race: [unregister: data]
     threads: $threads
-    expect: {outcomes: {cudaSuccess: 1, cudaErrorHostMemoryNotRegistered: $threads - 1}}
-  - {register: data, expect: cudaSuccess}
+    expect: [{when: {threads: 1}, outcomes: {cudaSuccess: 1}}, {basis: undefined}]

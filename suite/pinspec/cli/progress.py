@@ -1,5 +1,6 @@
 """Follows a run in the terminal: its progress, what needs attention, and its tables."""
 
+import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -49,7 +50,8 @@ def follow(engine: Engine, found: Sequence[Case], chosen: Filter, strict: bool, 
         _report(runs, failures, {case.id: case for spec in {case.spec for case in cases} for case in spec.cases})
     for tag in sorted({tag for case in withheld for tag in chosen.lacks(case)}):
         say(f"Left out {count(sum(tag in chosen.lacks(case) for case in withheld), 'case')} that need --include {tag}.")
-    idle = [run for run in runs if all(case.skipped for case in run.cases.values())]
+    gc.freeze()  # Or Python would spend longer on tidying up pandas at exit than the tables took.
+    idle = [run for run in runs if run.idle]
     for run in idle:
         say(f"Nothing ran on runtime {run.header.environment.runtime}: {next(iter(run.cases.values())).skipped}.")
     return 1 if failures else TargetError.status if refused or idle else 0

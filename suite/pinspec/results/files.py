@@ -1,7 +1,6 @@
 """Reads and writes result files: JSON Lines, gzipped or not."""
 
 import fcntl
-import gzip
 import os
 import re
 import zlib
@@ -13,14 +12,16 @@ from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
+from msgspec.structs import replace
 
 from pinspec.errors import PinspecError
-from pinspec.results.format import FORMAT, CaseRecord, End, Header, Record, SpecRecord
+from pinspec.results.format import FORMAT, CaseRecord, End, Header, Record, SpecRecord, Timing
 
 RECORDED = (Path(__file__).parents[1] / "recorded").resolve()
 SUFFIXES = (".jsonl", ".jsonl.gz")
 
 _decoder: msgspec.json.Decoder[Record] = msgspec.json.Decoder(Record)
+_timing_decoder = msgspec.json.Decoder(Timing)
 
 
 @dataclass(eq=False)
@@ -36,6 +37,11 @@ class Run:
     @property
     def complete(self) -> bool:
         return self.end is not None and not self.end.problem
+
+    @property
+    def idle(self) -> bool:
+        """Every case was skipped, so the run shows nothing."""
+        return all(case.skipped for case in self.cases.values())
 
     def add(self, record: Record) -> None:
         if isinstance(record, CaseRecord):
@@ -62,8 +68,8 @@ def read_run(path: Path) -> Run:
     run = Run(path, _read_header(path, lines[0] if lines else b""))
     for number, line in enumerate(lines[1:], start=2):
         try:
-            if line.strip():
-                run.add(_decoder.decode(line) if b'"timing"' in line else _decode_repeated(line))
+            if line and not line.isspace():
+                run.add(_decode(line))
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise PinspecError(f"{path}:{number}: this is not a result record ({error}).") from None
     return run
@@ -99,17 +105,19 @@ def _read_header(path: Path, line: bytes) -> Header:
         raise PinspecError(f"{path} is not a pinspec result file: its first line is no header.") from None
 
 
+def _decode(line: bytes) -> Record:
+    """Only its timing, which is written last, sets a timed case's line apart from the same on another node."""
+    if line.endswith(b"}}"):
+        rest, found, timing = line.rpartition(b',"timing":')
+        if found and timing.startswith(b"{") and timing.count(b"}") == 2:
+            return replace(_decode_repeated(rest + b"}"), timing=_timing_decoder.decode(timing[:-1]))
+    return _decode_repeated(line)
+
+
 @lru_cache(maxsize=1 << 14)
 def _decode_repeated(line: bytes) -> Record:
     """Healthy nodes write the very same lines, so a cluster's files share their records and verdicts."""
     return _decoder.decode(line)
-
-
-def compress(path: Path, folder: Path, name: str) -> Path:
-    """Copies a result file into `folder`, gzipped the same way every time."""
-    target = folder / f"{name}.jsonl.gz"
-    target.write_bytes(gzip.compress(path.read_bytes(), mtime=0))
-    return target
 
 
 def target_name(header: Header) -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from pinspec.abi.kernels import MODULES, source_of
 from pinspec.errors import TargetError
+from pinspec.runner.gpus import OLDEST_FOR_CUDA_13
 from pinspec.runner.libraries import cache_folder
 from pinspec.worker.protocol import Hello
 
@@ -21,7 +22,8 @@ _compiling = threading.Lock()
 
 def cubins_for(hello: Hello) -> dict[str, str]:
     major, minor = (hello.attributes[f"cudaDevAttrComputeCapability{part}"] for part in ("Major", "Minor"))
-    architecture, cuda = f"{major}{minor}", hello.driver_cuda.partition(".")[0]
+    architecture = f"{major}{minor}"
+    cuda = hello.driver_cuda.partition(".")[0] if (major, minor) >= OLDEST_FOR_CUDA_13 else "12"
     paths = {module: cubin_path(module, architecture, cuda) for module in MODULES}
     with _compiling:
         if not all(path.exists() for path in paths.values()):

@@ -41,13 +41,13 @@ Event = Began | Finished | Refused
 class Engine:
     """Starts a worker at once, which makes its context while the caller loads the specs."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, targets: Sequence[Target] = ()) -> None:
         self._options = options
         self._problem = ""
         self.targets: list[Target] = []
         self._pool: Pool | None = None
         try:
-            self.targets = choose_targets(options)
+            self.targets = list(targets) or choose_targets(options)
             self._pool = Pool(self.targets[0])
         except TargetError as problem:
             # It waits, so that a bad spec is reported as such on a machine with no GPU.

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+OLDEST_FOR_CUDA_13 = (7, 5)
 _NVIDIA_VENDOR = "0x10de"
 _DISPLAY_CLASS = "0x03"
 
@@ -46,13 +47,15 @@ def has_nvidia_hardware() -> bool:
     )
 
 
-def driver_cuda_version() -> str:
-    """The newest CUDA that the system's driver supports, or empty if it does not answer."""
+def newest_cuda() -> int:
+    """The newest major CUDA version that the driver and every GPU support, or 0 if the driver does not answer."""
     nvml = _nvml()
     with suppress(nvml.NVMLError):
-        number = nvml.nvmlSystemGetCudaDriverVersion()
-        return f"{number // 1000}.{number % 1000 // 10}"
-    return ""
+        handles = map(nvml.nvmlDeviceGetHandleByIndex, range(nvml.nvmlDeviceGetCount()))
+        oldest = min(map(nvml.nvmlDeviceGetCudaComputeCapability, handles), default=(0, 0))
+        major: int = nvml.nvmlSystemGetCudaDriverVersion() // 1000
+        return major if tuple(oldest) >= OLDEST_FOR_CUDA_13 else min(major, 12)
+    return 0
 
 
 def visible_gpus() -> list[Gpu]:

@@ -201,6 +201,7 @@ def _environment(target: Target) -> dict[str, str]:
     environment = dict(os.environ, PYTHONPATH=os.pathsep.join(filter(None, sys.path)))
     # It would make every launch wait, and so turn each answer about blocking around.
     environment.pop("CUDA_LAUNCH_BLOCKING", None)
+    environment["SHELL"] = "/bin/sh"  # cuda-gdb starts the worker through it, and quotes for no other.
     if target.gpu:
         environment["CUDA_VISIBLE_DEVICES"] = target.gpu.uuid
     if target.driver:

@@ -12,7 +12,7 @@ from pinspec.plan import Observation
 _ARGUMENTS = {
     "cuda-gdb": (
         *("-nx", "-q", "-batch", "-return-child-result", "-iex", "set auto-load off"),
-        *("-ex", "set startup-with-shell off", "-ex", "set print thread-events off"),
+        *("-ex", "set print thread-events off"),
         *("-ex", "handle all nostop pass", "-ex", "set cuda api_failures ignore", "-ex", "run", "--args"),
     ),
     "compute-sanitizer": ("--tool", "memcheck", "--show-backtrace", "no"),

@@ -111,7 +111,7 @@ class _Lowering:
         expected = self._expectations(step, api, watched=bool(watched))
         self._note_consequences(step, expected)
         vital = step.name == "allocate" and not step.expect
-        self._blocks.append(Block(index, ops, step.by, guards, vital))
+        self._blocks.append(Block(index, ops, "" if step.by == "main" else step.by, guards, vital))
         self._records.append(StepRecord(index, step.written.line, step.text, calls, expected))
         if step.as_:
             self._kept[step.as_] = _Kept(index, api)
@@ -121,7 +121,8 @@ class _Lowering:
         bases = {expectation.basis for expectation in expected}
         if not expected or expected[-1].guards:
             bases.add(self._case.spec.record.basis)
-        self._builder.retires |= "undefined" in bases or any("signal" in each.values for each in expected)
+        foreseen = [each.values for each in expected] + [known.values for each in expected for known in each.known]
+        self._builder.retires |= "undefined" in bases or any("signal" in values for values in foreseen)
 
     def _guards(self, conditions: Iterable[Condition]) -> tuple[Guard, ...] | None:
         """The tests that must wait for the run, or None if one of the others fails already."""

@@ -56,7 +56,7 @@ def find_cases(names: Sequence[str]) -> list[Case]:
     cases: dict[Case, None] = {}
     for name in names or [str(CATALOGUE)]:
         place, selector = _locate(name)
-        found = [case for path in _spec_files(place) for case in _load_once(path, place, specs).cases]
+        found = [case for path in _spec_files(place) for case in load_once(path, place, specs).cases]
         cases.update(dict.fromkeys(_pick(found, selector, name)))
     return list(cases)
 
@@ -112,7 +112,7 @@ def _walk(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _load_once(path: Path, given: Path, specs: dict[str, Spec]) -> Spec:
+def load_once(path: Path, given: Path, specs: dict[str, Spec]) -> Spec:
     name = spec_id(path, given)
     if name not in specs:
         specs[name] = load_spec(path, name)

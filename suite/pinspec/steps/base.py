@@ -31,7 +31,7 @@ class Step(Model):
     as_: Name = Field("", alias="as")
     """Keeps the observation, for a later `when` to test as `NAME.FIELD`."""
     by: Name = ""
-    """The thread that runs the step, or the child of an earlier `fork`. Steps still run in order."""
+    """The thread that runs the step, by default `main`, or the child of an earlier `fork`. Steps still run in order."""
 
     def __init_subclass__(cls, name: str = "", **options: Any) -> None:
         super().__init_subclass__(**options)

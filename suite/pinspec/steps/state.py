@@ -79,8 +79,8 @@ class ForkChild(Step, name="fork"):
     """The child's name."""
 
     def lower(self, builder: Builder) -> list[Op]:
-        if self.by:
-            raise Mistake("only the main thread forks; remove 'by'.")
+        if self.by or self.fork == "main":
+            raise Mistake("only the main thread forks; remove 'by', and give the child a name other than main.")
         builder.retires = True
         return [Fork(self.fork)]
 

@@ -1,6 +1,5 @@
 """The ways in which a `copy` step can move its bytes."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import accumulate
@@ -16,7 +15,7 @@ from pinspec.steps.located import Mistake
 from pinspec.steps.pinning import register, unregister
 from pinspec.steps.streams import begin_capture, end_capture, instantiate
 
-_MOST_STAGING_THREADS = 12
+_MOST_STAGING_THREADS = 8
 _STAGING_CHUNKS = (256 << 10, 4 << 20)
 _DRIVER_COPIES = {"host_to_device": "HtoD", "device_to_host": "DtoH", "device_to_device": "DtoD"}
 
@@ -159,18 +158,22 @@ def _register(builder: Builder, move: Move) -> list[Op]:
 
 def _staging(builder: Builder, move: Move) -> list[Op]:
     upload = move.host_side("staging") is move.source
-    most = move.threads or min(builder.fact("cpus", 1), _MOST_STAGING_THREADS)
     least_chunk, most_chunk = _STAGING_CHUNKS
-    fitted = 1 << int(math.log2(max(move.size // (4 * most), 1)))
-    chunk = move.chunk or min(max(fitted, least_chunk), most_chunk)
-    # First chunks of rising size start the link early, and keep the threads from all waiting at once.
-    first = [-(-chunk * (thread + 1) // most // 4096) * 4096 for thread in range(most)] if chunk >= least_chunk else []
-    chunks = move.chunks(chunk, [min(size, chunk) for size in first])
+    most = move.threads or max(min(builder.fact("cpus", 1), _MOST_STAGING_THREADS, move.size // most_chunk), 1)
+    chunk = move.chunk or min(max(1 << (move.size // (4 * most)).bit_length() >> 1, least_chunk), most_chunk)
+    chunks = _tapered(move, chunk, most, upload)
     threads = min(most, len(chunks))
     pool = builder.own_pinned(2 * chunk * threads, "slots")
     pairs = iter([(pool + 2 * thread * chunk, pool + (2 * thread + 1) * chunk) for thread in range(threads)])
     stage = _stage_upload if upload else _stage_download
     return _in_threads(builder, lambda pieces: stage(move, pieces, next(pairs), builder.own_stream()), chunks, threads)
+
+
+def _tapered(move: Move, chunk: int, threads: int, upload: bool) -> list[Piece]:
+    """The link idles while an upload's first chunk is filled and a download's last is emptied, so those are small."""
+    rising = [chunk * (thread + 1) // threads >> 12 << 12 or chunk for thread in range(threads)]
+    chunks = move.chunks(chunk, rising)
+    return chunks if upload else chunks[::-1]
 
 
 def _stage_upload(move: Move, pieces: list[Piece], slots: tuple[Var, Var], stream: Var) -> list[Op]:

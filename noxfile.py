@@ -1,0 +1,128 @@
+"""`nox` runs the catalogue and writes its tables. `nox --list` shows the rest."""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import nox
+
+nox.needs_version = ">=2025.2"
+nox.options.sessions = ["suite"]
+nox.options.reuse_venv = "yes"
+
+PROJECT = nox.project.load_toml("pyproject.toml")
+RESULTS = Path("results")
+RUNTIMES = ("9.2", "10.0", "10.1", "10.2", "11.0", "11.8", "12.0", "12.4", "12.9", "13.0", "13.5")
+DRIVERS = ("590", "595")
+OLDEST_WHEEL = 11
+FAILED, NO_TARGET = 1, 3
+
+
+@nox.session
+def suite(session: nox.Session) -> None:
+    """Run specs on the newest runtime of each major version: nox -- [SPEC...] [OPTION...]"""
+    if cuda := install_for_gpu(session):
+        run_and_tabulate(session, [str(major) for major in range(OLDEST_WHEEL, cuda + 1)])
+    else:
+        session.warn("This machine has no NVIDIA GPU, so nothing ran. The tables show the recorded runs.")
+        tabulate(session, ["--recorded"], RESULTS)
+
+
+@nox.session
+@nox.parametrize("runtime", RUNTIMES, ids=RUNTIMES)
+def cuda(session: nox.Session, runtime: str) -> None:
+    """Run specs on one runtime: nox -s 'cuda(12.9)' -- [SPEC...] [OPTION...]"""
+    require_gpu(session)
+    run_and_tabulate(session, [runtime])
+
+
+@nox.session
+def compare(session: nox.Session) -> None:
+    """Show what changed between two result files or folders: nox -s compare -- OLD NEW"""
+    session.install("-e", ".")
+    with session.chdir(session.invoked_from):
+        session.run("pinspec", "compare", *session.posargs)
+
+
+@nox.session
+def record(session: nox.Session) -> None:
+    """Replace results/recorded/ with new runs. This faults the GPU, so use a machine of your own."""
+    require_gpu(session)
+    session.run("pinspec", "fetch", *each("--runtime", RUNTIMES), *each("--driver", DRIVERS))
+    with tempfile.TemporaryDirectory(dir=session.create_tmp()) as folder:
+        run = ("pinspec", "run", "--include", "disruptive,large", "--out", folder)
+        session.run(*run, *each("--runtime", RUNTIMES), success_codes=[0, FAILED])
+        session.run(*run, "--runtime", "13.0", *each("--driver", DRIVERS), success_codes=[0, FAILED])
+        session.run("python", "-m", "pinspec.results.recording", folder)
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Test pinspec itself, with no GPU."""
+    session.install("-e", ".", *nox.project.dependency_groups(PROJECT, "tests"))
+    session.run("pytest", *session.posargs)
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Check style, types and the import layers."""
+    session.install("-e", ".", *nox.project.dependency_groups(PROJECT, "lint"))
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+    session.run("mypy")
+    session.run("lint-imports")
+
+
+def install_for_gpu(session: nox.Session) -> int:
+    """Gives the newest major CUDA version that this machine runs, or 0 if it has no NVIDIA GPU at all."""
+    session.install("-e", ".")
+    probe = "from pinspec.runner import gpus; print(gpus.has_nvidia_hardware(), gpus.newest_cuda())"
+    present, cuda = str(session.run("python", "-c", probe, silent=True, log=False)).split()[-2:]
+    if present == "False":
+        return 0
+    if int(cuda) < 12:
+        session.error("There is an NVIDIA GPU, but no driver of 525 or later answers; check nvidia-smi.")
+    session.install("-e", f".[cuda{min(int(cuda), 13)}]")
+    return int(cuda)
+
+
+def require_gpu(session: nox.Session) -> None:
+    if not install_for_gpu(session):
+        session.error("This machine has no NVIDIA GPU.")
+
+
+def run_and_tabulate(session: nox.Session, runtimes: Sequence[str]) -> None:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--runtime", action="append", default=[])
+    parser.add_argument("--driver", action="append", default=[])
+    parser.add_argument("--out", type=Path, default=RESULTS.absolute())
+    given, rest = parser.parse_known_args(session.posargs)
+    runtimes = given.runtime or runtimes
+    with session.chdir(session.invoked_from):
+        # With no network the fetch fails, and the run goes on with what the cache holds.
+        if wanted := [*each("--runtime", versions(runtimes)), *each("--driver", versions(given.driver))]:
+            session.run("pinspec", "fetch", *wanted, success_codes=[0, NO_TARGET])
+        started = 0 if "--resume" in rest else time.time()
+        targets = [*each("--runtime", runtimes), *each("--driver", given.driver)]
+        try:
+            session.run("pinspec", "run", *rest, *targets, "--out", str(given.out))
+        finally:
+            if files := [str(file) for file in sorted(given.out.glob("*.jsonl")) if file.stat().st_mtime >= started]:
+                tabulate(session, files, given.out)
+
+
+def tabulate(session: nox.Session, results: Sequence[str], folder: Path) -> None:
+    for table in ("summary", "conformance", "throughput"):
+        for path in (folder / f"{table}.{suffix}" for suffix in ("md", "csv")):
+            session.run("pinspec", "report", *results, "--table", table, "--output", str(path), log=False)
+    session.log(f"The tables are in {folder}: summary, conformance and throughput, as .md and .csv.")
+
+
+def each(option: str, values: Sequence[str]) -> list[str]:
+    return [word for value in values for word in (option, value)]
+
+
+def versions(names: Sequence[str]) -> list[str]:
+    return [name for name in names if name.replace(".", "").isdigit()]

@@ -1,0 +1,22 @@
+"""`python -m pinspec.results.recording FOLDER` makes that folder's runs the recorded ones, byte for byte."""
+
+import gzip
+import sys
+from pathlib import Path
+
+from pinspec.results.files import RECORDED, read_runs, target_name
+
+
+def replace_recorded(folder: Path, recorded: Path = RECORDED) -> None:
+    runs = read_runs([folder])
+    if unfinished := [run.path for run in runs if not run.complete]:
+        sys.exit(f"{unfinished[0]} is unfinished, so the recorded runs stay as they are.")
+    packed = {f"{target_name(run.header)}.jsonl.gz": gzip.compress(run.path.read_bytes(), mtime=0) for run in runs}
+    for old in recorded.glob("*.jsonl.gz"):
+        old.unlink()
+    for name, data in packed.items():
+        (recorded / name).write_bytes(data)
+
+
+if __name__ == "__main__":
+    replace_recorded(Path(sys.argv[1]))
