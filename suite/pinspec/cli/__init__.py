@@ -26,6 +26,7 @@ app.command("export")(exporting.export)
 app.command("targets")(machines.targets)
 app.command("fetch")(machines.fetch)
 app.command("report")(reporting.report)
+app.command("compare")(reporting.compare)
 
 
 def _print_version(asked: bool) -> None:

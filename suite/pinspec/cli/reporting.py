@@ -6,6 +6,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
+from pinspec.cli.terminal import say
 from pinspec.errors import PinspecError
 from pinspec.runner.options import Options
 
@@ -24,6 +25,12 @@ class ReportFormat(StrEnum):
     CSV = "csv"
     JSON = "json"
     HTML = "html"
+
+
+class CompareFormat(StrEnum):
+    TEXT = "text"
+    MD = "md"
+    CSV = "csv"
 
 
 Format = TypeVar("Format", bound=StrEnum)
@@ -59,6 +66,40 @@ def report(
         raise PinspecError(f"There is no {Options.out}/ here; name a result file, or see other runs with --recorded.")
     runs = read_runs([*(results or []), *[RECORDED] * recorded] or [Options.out])
     _deliver(render(runs, table, form, long), output, form)
+
+
+def compare(
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="The baseline: a result file or a folder.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="A result file or a folder.")],
+    threshold: Annotated[str, typer.Option(metavar="PERCENT", help="The least change in time that counts.")] = "5%",
+    accept: Annotated[Path | None, typer.Option(metavar="FILE", help="A YAML list of accepted differences.")] = None,
+    form: Annotated[
+        CompareFormat | None, typer.Option("--format", help="By default text.", case_sensitive=False)
+    ] = None,
+    output: Output = None,
+) -> None:
+    """Show what changed. The status is 1 for other behaviour, a slowdown, or a case that was lost.
+
+    \b
+    pinspec compare before/ after/
+    pinspec compare before/ after/ --threshold 10% --accept accepted.yaml --output changes.md
+    """
+    from pinspec.report.compare import accepted
+    from pinspec.report.compare.changes import compare_runs
+    from pinspec.report.compare.output import render_comparison
+    from pinspec.results.files import read_runs
+
+    form = form or _format_of(output, CompareFormat)
+    try:
+        least = accepted.read_percentage(threshold)
+    except ValueError as error:
+        raise PinspecError(f"--threshold: {error}") from None
+    entries = accepted.read_accepted(accept) if accept else []
+    comparison = accepted.accept(compare_runs(read_runs([old]), read_runs([new]), least), entries)
+    _deliver(render_comparison(comparison, form), output, form)
+    for note in comparison.notes if form == "csv" else ():
+        say(note)
+    raise typer.Exit(int(comparison.alarms))
 
 
 def _format_of(output: Path | None, formats: type[Format]) -> Format:

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from pinspec.abi.statuses import statuses
 from pinspec.plan import SUCCESSES, Observation
 from pinspec.results.format import CaseRecord, StepRecord
 from pinspec.results.verdicts import behaviour, describe, judge
 
 MISSING = "missing"
 """Stands where a verdict would, for a case that a target's runs lack."""
-
-_behaviour = lru_cache(maxsize=1 << 14)(behaviour)
 
 Telling = dict[int, set[str]]
 """The steps worth showing, by index, each with the fields worth showing."""
@@ -26,6 +25,10 @@ class Answer(NamedTuple):
         if self.verdict in ("skip", MISSING):
             return ": ".join([self.verdict, *self.lines])
         return "\n".join(self.lines if self.verdict == "pass" else (self.verdict.upper(), *self.lines))
+
+    def in_runtime_terms(self) -> "Answer":
+        """With each status of the driver API replaced by its twin, so that one row can stand for both APIs."""
+        return Answer(self.verdict, tuple(map(_in_runtime_terms, self.lines)))
 
 
 class StepChange(NamedTuple):
@@ -72,14 +75,33 @@ def answer(case: CaseRecord | None, telling: Telling | None = None) -> Answer:
     return Answer(judge(case).verdict, tuple(lines or ["every step succeeds"]))
 
 
+@lru_cache(maxsize=1 << 14)
+def settled(case: CaseRecord) -> dict[int, Observation]:
+    """A case's behaviour, less how a race came out where the spec leaves that open."""
+    observations = behaviour(case)
+    for step, expectation, *_ in judge(case).findings:
+        if "outcomes" in observations.get(step.index, ()) and "outcomes" not in expectation.values:
+            observations[step.index] = {}
+    return observations
+
+
 def step_changes(old: CaseRecord, new: CaseRecord) -> list[StepChange]:
     """Only steps that both took: one that a side lacks is undefined there, or follows from an earlier change."""
-    before, after = _behaviour(old), _behaviour(new)
+    before, after = settled(old), settled(new)
     if before == after:
         return []
     shared = (step for step in new.steps if step.index in before and step.index in after)
     pairs = ((step, before[step.index], after[step.index]) for step in shared)
     return [StepChange(step, _unlike(was, now), _unlike(now, was)) for step, was, now in pairs if was != now]
+
+
+@cache
+def _runtime_twins() -> dict[str, str]:
+    return {status.driver_name: status.name for status in statuses() if status.name and status.driver_name}
+
+
+def _in_runtime_terms(line: str) -> str:
+    return re.sub(r"CUDA_\w+", lambda name: _runtime_twins().get(name[0], name[0]), line) if "CUDA_" in line else line
 
 
 def _succeeded(found: Observation) -> bool:

@@ -3,14 +3,16 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from sys import intern
 
 import numpy as np
 
 from pinspec.plan import Clock
+from pinspec.report.answers import settled
 from pinspec.report.targets import Target, environment_changes
 from pinspec.report.words import count, listing
 from pinspec.results.format import CaseRecord
-from pinspec.results.verdicts import behaviour, judge
+from pinspec.results.verdicts import judge
 
 FEWEST_NODES = 3
 """Of two nodes neither is the odd one, and two columns are easily read."""
@@ -54,10 +56,18 @@ def _signature(target: Target) -> Hashable:
     return frozenset(target.facts.items()), target.recorded, target.unfinished is None, conduct
 
 
-@lru_cache(maxsize=1 << 14)
 def _conduct(case: CaseRecord) -> str:
     """Equal for two records that a table may show as one."""
-    return repr((case.id, case.digest, judge(case).verdict, bool(case.first_try), bool(case.timing), behaviour(case)))
+    if case.timing is None:
+        return _untimed_conduct(case)
+    # No two nodes share a timed record, and judging each would take most of a cluster's report.
+    bounded = any(each.bounds for step in case.steps for each in step.expectations)
+    return intern(repr((case.id, case.digest, bounded and judge(case).verdict, [step.observed for step in case.steps])))
+
+
+@lru_cache(maxsize=1 << 14)
+def _untimed_conduct(case: CaseRecord) -> str:
+    return repr((case.id, case.digest, judge(case).verdict, bool(case.first_try), settled(case)))
 
 
 def _oddity(group: Group, groups: Sequence[Group]) -> str:

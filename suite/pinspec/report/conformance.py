@@ -7,11 +7,13 @@ import pandas as pd
 
 from pinspec.report.answers import Answer, answer, step_changes, telling_steps
 from pinspec.report.columns import Column, Results
-from pinspec.report.document import Block
+from pinspec.report.document import Block, Paragraph
 from pinspec.report.grids import GridRow, absent_columns, lay_out, on_one_line, spec_heading
 from pinspec.report.splits import describe_groups
 from pinspec.results.format import CaseRecord
 from pinspec.results.verdicts import VERDICTS
+
+_TWINS = "In a row that covers both APIs, a runtime status also stands for the driver's of the same number."
 
 
 class Row(NamedTuple):
@@ -63,22 +65,28 @@ def conformance_blocks(results: Results) -> list[Block]:
         )
         for row in conformance_rows(results)
     ]
-    return [*lay_out(rows, columns), *absent_columns(results, "conformance")] if rows else []
+    if not rows:
+        return []
+    twins = [Paragraph(_TWINS)] * any(case.parameters.get("api") == "driver" for case in results.cases)
+    return [*lay_out(rows, columns), *twins, *absent_columns(results, "conformance")]
 
 
 def _split(cases: list[CaseRecord], columns: Sequence[Column], series: list[_Series]) -> list[Row]:
     records = [[column.cases.get(case.id) for column in columns] for case in cases]
-    telling = telling_steps([record for record in each if record] for each in records)
+    distinct = [list(dict.fromkeys(each)) for each in records]
+    telling = telling_steps([record for record in each if record] for each in distinct)
+    literal = {record: answer(record, telling) for each in distinct for record in each}
+    common = {record: found.in_runtime_terms() for record, found in literal.items()}
     groups: dict[tuple[tuple[Answer, ...], tuple[str, ...]], list[int]] = {}
     for place, each in enumerate(records):
-        answers = {record: answer(record, telling) for record in set(each)}
-        changes = tuple(dict.fromkeys(_changes(each, series))) if len(answers) > 1 else ()
-        groups.setdefault((tuple(answers[record] for record in each), changes), []).append(place)
+        changes = tuple(dict.fromkeys(_changes(each, series))) if len(distinct[place]) > 1 else ()
+        groups.setdefault((tuple(map(common.__getitem__, each)), changes), []).append(place)
     words = describe_groups([case.parameters for case in cases], list(groups.values()))
-    rows = (
-        Row(cases[0].spec, text, tuple(cases[place].id for place in places), *found)
-        for text, (found, places) in zip(words, groups.items(), strict=True)
-    )
+    rows = []
+    for text, ((answers, changes), places) in zip(words, groups.items(), strict=True):
+        spellings = {tuple(map(literal.__getitem__, records[place])) for place in places}
+        ids = tuple(cases[place].id for place in places)
+        rows.append(Row(cases[0].spec, text, ids, spellings.pop() if len(spellings) == 1 else answers, changes))
     return sorted(rows, key=lambda row: row.cases == "otherwise")
 
 

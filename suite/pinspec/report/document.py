@@ -1,7 +1,6 @@
 """Headings, paragraphs, lists and tables, printed as plain text or Markdown with nothing in them active."""
 
 import re
-import textwrap
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
@@ -13,7 +12,9 @@ from pinspec.errors import printable
 
 WIDTH = 100
 _GAP = 2
-_NARROWEST = 12
+_NARROWEST = 20
+_WORD = re.compile(r"[^ ,]*,? *")
+"""A line may also end after a comma, since a list of values and a case's id have no spaces."""
 
 # Only where they could be markup, so that host_alloc, distance<0 and a case's id can be read and found in the source.
 _MARKUP = re.compile(r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:\[]|&(?=#?\w+;)")
@@ -69,9 +70,12 @@ def _one_line(text: str) -> str:
 def _wrap(text: str, width: int, first: str = "", later: str = "") -> list[str]:
     if len(first) + len(text) <= width:
         return [first + text]
-    return textwrap.wrap(
-        text, width, initial_indent=first, subsequent_indent=later, break_long_words=False, break_on_hyphens=False
-    )
+    lines = [first]
+    for word in _WORD.findall(text):
+        if len(lines[-1]) + len(word.rstrip()) > width and lines[-1].strip():
+            lines.append(later)
+        lines[-1] += word
+    return [line.rstrip() for line in lines]
 
 
 def _text_lines(block: Block) -> list[str]:
@@ -127,7 +131,7 @@ def _fit(rows: list[list[list[str]]], room: int) -> list[int]:
     """Narrows the widest columns until the table fits, or until a word would have to be broken."""
     columns = [{line for cell in column for line in cell} for column in zip(*rows, strict=True)]
     widths = [max(map(len, lines)) for lines in columns]
-    longest_words = [max((len(word) for line in lines for word in line.split()), default=0) for lines in columns]
+    longest_words = [max(len(word.rstrip()) for line in lines for word in _WORD.findall(line)) for lines in columns]
     least = [min(width, max(word + 2, _NARROWEST)) for width, word in zip(widths, longest_words, strict=True)]
     room -= _GAP * (len(widths) - 1)
     for cap in range(min(max(widths), room), _NARROWEST, -1):

@@ -9,6 +9,8 @@ from pinspec.report.columns import MOST_SPELT_OUT, Column, Results
 from pinspec.report.document import Block, Heading, Paragraph, Table, text_frame
 from pinspec.results.format import Kind
 
+_MOST_ROWS_IN_ONE_PART = 30
+
 
 class GridRow(NamedTuple):
     spec: str
@@ -34,20 +36,36 @@ def absent_columns(results: Results, kind: Kind) -> list[Block]:
 
 
 def lay_out(rows: Sequence[GridRow], columns: Sequence[Column], level: int = 3) -> list[Block]:
-    if len(columns) <= MOST_SPELT_OUT:
-        remarks = ["notes"] if any(row.remark for row in rows) else []
-        cells = ([row.spec, row.cases, *row.cells, *[row.remark] * len(remarks)] for row in rows)
-        frame = text_frame(cells, ["spec", "cases", *headings(columns), *remarks])
-        return [Table(frame, grouped=True, annotated=bool(remarks))]
+    """A long or a wide table comes in two parts, so that what differs is not lost among what does not."""
+    spelt_out = len(columns) <= MOST_SPELT_OUT
+    if len(columns) == 1 or (spelt_out and len(rows) <= _MOST_ROWS_IN_ONE_PART):
+        return _in_words(rows, columns)
     blocks: list[Block] = []
-    if differing := [_lettered(row) for row in rows if len(set(row.cells)) > 1]:
-        frame = text_frame(differing, ["spec", "cases", *headings(columns), "answers"])
-        key = Paragraph("A column is a CUDA runtime. A letter stands for one of its row's answers, ? for missing.")
-        blocks += [Heading("Where targets differ", level), key, Table(frame, grouped=True, annotated=True)]
-    if agreeing := [[row.spec, row.cases, row.cells[0]] for row in rows if len(set(row.cells)) == 1]:
+    if differing := [row for row in rows if len(set(row.cells)) > 1]:
+        blocks += [
+            Heading("Where targets differ", level),
+            *(_in_words if spelt_out else _in_letters)(differing, columns),
+        ]
+    if agreeing := [[row.spec, _stacked(row.cases), row.cells[0]] for row in rows if len(set(row.cells)) == 1]:
         frame = text_frame(agreeing, ["spec", "cases", "every target"])
         blocks += [Heading(f"The same on all {len(columns)} targets", level), Table(frame, grouped=True)]
     return blocks
+
+
+def _in_words(rows: Sequence[GridRow], columns: Sequence[Column]) -> list[Block]:
+    remarks = ["notes"] if any(row.remark for row in rows) else []
+    cells = ([row.spec, _stacked(row.cases), *row.cells, *[row.remark] * len(remarks)] for row in rows)
+    return [Table(text_frame(cells, ["spec", "cases", *headings(columns), *remarks]), True, annotated=bool(remarks))]
+
+
+def _in_letters(rows: Sequence[GridRow], columns: Sequence[Column]) -> list[Block]:
+    frame = text_frame(map(_lettered, rows), ["spec", "cases", *headings(columns), "answers"])
+    key = Paragraph("A column is a CUDA runtime. A letter is one of the row's answers, - a skip and ? a missing case.")
+    return [key, Table(frame, grouped=True, annotated=True)]
+
+
+def _stacked(cases: str) -> str:
+    return cases.replace(" or ", "\nor ")
 
 
 def on_one_line(cell: str) -> str:
@@ -57,10 +75,16 @@ def on_one_line(cell: str) -> str:
 
 
 def _lettered(row: GridRow) -> list[str]:
-    answers = [cell for cell in dict.fromkeys(row.cells) if cell != MISSING]
-    letters = {cell: _letter(place) for place, cell in enumerate(answers)}
-    key = [f"{letter}: {on_one_line(cell)}" for cell, letter in letters.items()]
-    return [row.spec, row.cases, *(letters.get(cell, "?") for cell in row.cells), "\n".join([*key, row.remark])]
+    distinct = [cell for cell in dict.fromkeys(row.cells) if cell != MISSING]
+    answers = [cell for cell in distinct if not cell.startswith("skip")]
+    letters = dict.fromkeys(distinct, "-") | {cell: _letter(place) for place, cell in enumerate(answers)}
+    key = [f"({letter}) {on_one_line(cell)}" for cell, letter in letters.items()]
+    return [
+        row.spec,
+        _stacked(row.cases),
+        *(letters.get(cell, "?") for cell in row.cells),
+        "\n".join([*key, row.remark]),
+    ]
 
 
 def _letter(place: int) -> str:

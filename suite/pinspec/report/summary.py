@@ -11,7 +11,7 @@ from pinspec.report.columns import MOST_SPELT_OUT, Column, Results
 from pinspec.report.document import Block, Items, Table, text_frame
 from pinspec.report.grids import headings
 from pinspec.report.throughput import Scale, setting, state, throughput_rows
-from pinspec.report.words import count, figure, listing
+from pinspec.report.words import count, listing
 from pinspec.results.format import CaseRecord
 from pinspec.results.verdicts import judge
 
@@ -145,4 +145,4 @@ def _headline(results: Results) -> list[Block]:
 def _headline_cell(record: CaseRecord | None, scale: Scale) -> str:
     if record is None or record.timing is None:
         return state(record)
-    return f"{figure(scale.value(record.timing))} {scale.unit}" + " (GPU shared)" * record.timing.gpu_shared
+    return scale.show(record.timing) + " (GPU shared)" * record.timing.gpu_shared

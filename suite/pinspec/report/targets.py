@@ -22,6 +22,8 @@ class Target:
     environment: Environment
     started: str
     recorded: bool
+    complete: bool
+    """Whether any of its runs ended."""
     specs: dict[str, SpecRecord]
     cases: dict[str, CaseRecord]
     unfinished: Run | None
@@ -31,9 +33,7 @@ class Target:
     def driver(self) -> str:
         """As loaded, with the kernel driver beneath it where that is another."""
         found = self.environment
-        loaded = found.driver or found.kernel_driver
-        if not loaded:
-            return found.driver_cuda and f"for CUDA {found.driver_cuda}"
+        loaded = found.driver or (found.driver_cuda and f"for CUDA {found.driver_cuda}") or found.kernel_driver
         return loaded if found.kernel_driver in ("", loaded) else f"{loaded} on {found.kernel_driver}"
 
     @property
@@ -107,5 +107,5 @@ def _merge(runs: list[Run]) -> Target:
         cases |= added
         telling += [run] if added else []
     unfinished = next((run for run in telling if not run.complete), None)
-    header = best.header
-    return Target(header.label, header.environment, header.started, _is_recorded(best), specs, cases, unfinished)
+    header, recorded = best.header, _is_recorded(best)
+    return Target(header.label, header.environment, header.started, recorded, best.complete, specs, cases, unfinished)

@@ -9,7 +9,7 @@ from pinspec.report.answers import MISSING, skip_reason
 from pinspec.report.columns import MOST_SPELT_OUT, Column, Results
 from pinspec.report.document import Block, Paragraph, Table, text_frame
 from pinspec.report.grids import absent_columns, headings, spec_heading
-from pinspec.report.words import figure, listing, time_unit
+from pinspec.report.words import figure, listing, time_unit, times
 from pinspec.results.format import CaseRecord, Timing
 from pinspec.results.verdicts import judge
 
@@ -17,6 +17,7 @@ RATE = "GB/s"
 _FEWEST_BYTES_FOR_A_RATE = 4096
 """Moving less takes the same time whatever the size, so the time says more."""
 _SHARED = "*"
+_FIGURE_WIDTH = len("0.500 GB/s")
 
 
 class Scale(NamedTuple):
@@ -108,14 +109,11 @@ def _cell(record: CaseRecord | None, scale: Scale, roomy: bool) -> str:
     if record is None or record.timing is None:
         return state(record)
     timing, verdict = record.timing, judge(record).verdict
-    shown = (scale.show(timing) if roomy else figure(scale.value(timing))) + _SHARED * timing.gpu_shared
-    words = ["" if verdict == "pass" else verdict.upper(), f"{timing.speedup:.2f}x" if _is_related(record) else ""]
-    # The figure comes last on a line, or first in a stack, so that figures line up.
-    return "  ".join(filter(None, [*words, shown])) if roomy else "\n".join(filter(None, [shown, *reversed(words)]))
-
-
-def _is_related(record: CaseRecord) -> bool:
-    return record.timing is not None and record.timing.speedup is not None and record.timing.relative_to != record.id
+    shown = _SHARED * timing.gpu_shared + (scale.show(timing) if roomy else figure(scale.value(timing)))
+    marks = ["" if verdict == "pass" else verdict.upper(), times(timing.speedup) if timing.speedup else ""]
+    if roomy:
+        return " ".join([*filter(None, marks), shown.rjust(_FIGURE_WIDTH)]).lstrip()
+    return "\n".join(filter(None, [shown, *reversed(marks)]))
 
 
 def _notes(row: Row, columns: Sequence[Column], everything: bool) -> list[str]:

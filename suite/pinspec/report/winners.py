@@ -11,8 +11,11 @@ from pinspec.report.columns import MOST_SPELT_OUT, Column, Results
 from pinspec.report.document import Block, Heading, Paragraph, Table, text_frame
 from pinspec.report.grids import GridRow, headings, lay_out, spec_heading
 from pinspec.report.throughput import Scale, setting, state
+from pinspec.report.words import times
 from pinspec.results.format import CaseRecord, Timing
 
+_LEVEL = 1.01
+"""A runner-up whose interval comes this close to the winner's is as good."""
 _PINNING_WORK = ("pageable_copy", "pinned_copy", "register_and_unregister")
 
 
@@ -117,9 +120,13 @@ def _contests(cases: Sequence[CaseRecord], ways: Collection[str]) -> Iterator[Co
     for case in cases:
         job = {name: value for name, value in case.parameters.items() if name not in ways}
         way = [(name, value) for name, value in case.parameters.items() if name in ways]
-        words = " ".join(value if name in ("via", "work") else f"{name}={value}" for name, value in way)
+        words = " ".join(_way_word(name, value) for name, value in way if value != "false") or setting(dict(way))
         by_setting.setdefault(setting(job), {})[words] = case.id
     return (Contest(cases[0].spec, job, ids) for job, ids in by_setting.items())
+
+
+def _way_word(name: str, value: str) -> str:
+    return value if name in ("via", "work") else name if value == "true" else f"{name}={value}"
 
 
 def _winner(contest: Contest, column: Column) -> str:
@@ -131,8 +138,8 @@ def _winner_with_figures(contest: Contest, column: Column) -> str:
     if not (ranked := ranking(contest, column)):
         return contest.why_undecided(column)
     (way, best), *others = ranked
-    speedup = f", {best.speedup:.2f}x" if best.speedup and best.relative_to != contest.ids[way] else ""
-    level = [name for name, other in others[:1] if other.bytes == best.bytes and other.low <= best.high]
+    speedup = f", {times(best.speedup)}" if best.speedup else ""
+    level = [name for name, other in others[:1] if other.bytes == best.bytes and other.low <= best.high * _LEVEL]
     return f"{way}: {Scale.suiting(best).show(best)}{speedup}" + (f" (level with {level[0]})" if level else "")
 
 

@@ -28,6 +28,10 @@ def figure(value: float) -> str:
     return f"{value:.{max(decimals, 0)}f}"
 
 
+def times(speedup: float) -> str:
+    return f"{speedup:.2f}x" if speedup < 10 else f"{figure(speedup)}x"
+
+
 def time_unit(seconds: float) -> tuple[str, float]:
     """The unit that suits a time, and how many seconds it is."""
     return next((unit for unit in _TIME_UNITS if seconds >= unit[1]), _TIME_UNITS[-1])

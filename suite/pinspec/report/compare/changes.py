@@ -1,0 +1,145 @@
+"""Lists what differs between two sides: in the environment, in behaviour and in speed."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, get_args
+
+from pinspec.plan import Observation
+from pinspec.report.answers import MISSING, step_changes, step_name
+from pinspec.report.compare.pairs import pair_targets
+from pinspec.report.compare.speed import compare_timings
+from pinspec.report.targets import Target, environment_changes, find_problems, merge_runs
+from pinspec.report.throughput import Scale
+from pinspec.report.words import count
+from pinspec.results.files import Run
+from pinspec.results.format import CaseRecord, Timing
+from pinspec.results.verdicts import behaviour, describe, judge
+
+Alarming = Literal["behaviour", "slower", "missing", "skipped", "not comparable"]
+Harmless = Literal["environment", "faster", "inconclusive", "undefined", "verdict", "new"]
+ALARMING: tuple[Alarming, ...] = get_args(Alarming)
+KINDS: tuple[Alarming | Harmless, ...] = (*ALARMING, *get_args(Harmless))
+
+
+class Change(NamedTuple):
+    kind: Alarming | Harmless
+    old: str
+    new: str
+    what: str = ""
+    """The step, or the part of the environment."""
+    ratio: float | None = None
+    """The new time over the old."""
+    case: str = ""
+    """Empty for a change to a whole target."""
+    target: str = ""
+    accepted: str = ""
+    """The reason, if the accept file has an entry for it."""
+
+    @property
+    def alarms(self) -> bool:
+        return self.kind in ALARMING and not self.accepted
+
+
+class Comparison(NamedTuple):
+    changes: list[Change]
+    pairs: int
+    cases: int
+    records: dict[str, CaseRecord]
+    """One record of each case, for its spec and parameters."""
+    notes: list[str]
+
+    @property
+    def alarms(self) -> bool:
+        return any(change.alarms for change in self.changes)
+
+
+def compare_runs(old_runs: Sequence[Run], new_runs: Sequence[Run], threshold: float) -> Comparison:
+    old_targets, new_targets = merge_runs(old_runs), merge_runs(new_runs)
+    pairs = pair_targets(old_targets, new_targets)
+    problems = (problem for problem in find_problems(new_runs) if not problem.ran_since)
+    changes = [Change("missing", "", f"nothing ran: {each.reason}", "target", target=each.label) for each in problems]
+    matched = [(old, new) for old, new in pairs if old and new]
+    for old, new in pairs:
+        if old and new:
+            changes += [each._replace(target=_name(new)) for each in _target_changes(old, new, threshold)]
+        elif old:
+            changes.append(Change("missing", count(len(old.cases), "case"), "no run", "target", target=_name(old)))
+        elif new:
+            changes.append(Change("new", "no run", count(len(new.cases), "case"), "target", target=_name(new)))
+    paired = {target for pair in pairs for target in pair}
+    notes = [*_notes("OLD", old_targets, paired), *_notes("NEW", new_targets, paired)]
+    notes += [f"OLD: {problem}" for problem in find_problems(old_runs)]
+    records = {name: case for pair in matched for target in pair for name, case in target.cases.items()}
+    cases = sum(len(old.cases.keys() & new.cases.keys()) for old, new in matched)
+    return Comparison(changes, len(matched), cases, records, notes)
+
+
+def _name(target: Target) -> str:
+    found = target.environment
+    gpu = f"{found.gpu} (GPU {found.device})" if found.device else found.gpu
+    parts = [target.label, gpu, f"CUDA {found.runtime}", f"driver {target.driver}"]
+    return ", ".join(filter(None, [*parts, found.under and f"under {found.under}"]))
+
+
+def _notes(side: str, targets: Sequence[Target], paired: set[Target | None]) -> Iterator[str]:
+    if any(target.recorded for target in targets):
+        yield f"{side} has recorded runs, which were not made on this machine."
+    for target in targets:
+        if target not in paired:
+            yield f"{side}: {_name(target)} is left out, as it has run on another kernel driver since."
+        elif run := target.unfinished:
+            yield f"{side}: {_name(target)} has an unfinished run, of {len(run.cases)} of {run.header.planned} cases."
+
+
+def _target_changes(old: Target, new: Target, threshold: float) -> Iterator[Change]:
+    yield from (Change("environment", *values, name) for name, values in environment_changes(old, new).items())
+    for case in sorted((old.cases | new.cases).values(), key=lambda case: (case.spec, case.position)):
+        before, after = old.cases.get(case.id), new.cases.get(case.id)
+        if before is not after:
+            yield from (change._replace(case=case.id) for change in _case_changes(before, after, threshold))
+
+
+def _case_changes(old: CaseRecord | None, new: CaseRecord | None, threshold: float) -> list[Change]:
+    if old is None or new is None:
+        return [Change("new" if new else "missing", _verdict(old), _verdict(new))]
+    if old.skipped or new.skipped:
+        both = old.skipped and new.skipped
+        return [] if both else [Change("skipped" if new.skipped else "new", _verdict(old), _verdict(new))]
+    if old.digest != new.digest:
+        return [Change("not comparable", "", "the spec's buffers or steps were edited")]
+    if changed := _behaviour_changes(old, new):
+        return changed
+    changes = _speed_changes(old.timing, new.timing, threshold) if old.timing and new.timing else []
+    if judge(old).verdict != judge(new).verdict:
+        return [*changes, Change("verdict", _verdict(old), _verdict(new))]
+    return [*changes, *_undefined_changes(old, new)]
+
+
+def _verdict(case: CaseRecord | None) -> str:
+    return ": ".join(filter(None, judge(case)[:2])) if case else MISSING
+
+
+def _behaviour_changes(old: CaseRecord, new: CaseRecord) -> list[Change]:
+    if steps := step_changes(old, new):
+        return [Change("behaviour", each.old, each.new, step_name(each.step)) for each in steps]
+    newly_unstable = new.first_try is not None and old.first_try is None
+    if (new.error and not old.error) or newly_unstable or (old.timing and not new.timing):
+        return [Change("behaviour", _verdict(old), _verdict(new))]
+    return []
+
+
+def _undefined_changes(old: CaseRecord, new: CaseRecord) -> list[Change]:
+    """Only the first: after it the two runs are no longer doing the same thing."""
+    before: dict[int, Observation] = {step.index: step.observed for step in old.steps if step.observed}
+    undefined = (step for step in new.steps if step.index in before and step.index not in behaviour(new))
+    for step in undefined if judge(new).verdict == "noted" else ():
+        if step.observed and step.observed != before[step.index]:
+            return [Change("undefined", describe(before[step.index]), describe(step.observed), step_name(step))]
+    return []
+
+
+def _speed_changes(old: Timing, new: Timing, threshold: float) -> list[Change]:
+    if old.clock != new.clock:
+        return [Change("not comparable", old.clock, new.clock, "clock")]
+    outcome, ratio = compare_timings(old, new, threshold)
+    scale, shared = Scale.suiting(old), "GPU shared" if old.gpu_shared or new.gpu_shared else ""
+    return [] if outcome == "same" else [Change(outcome, scale.show(old), scale.show(new), shared, ratio)]

@@ -1,0 +1,104 @@
+"""A comparison as a frame with a row a change, and as a page with equal changes gathered."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+
+import pandas as pd
+
+from pinspec.report.compare.changes import KINDS, Change, Comparison
+from pinspec.report.document import Block, Heading, Items, Paragraph, Table, as_markdown, as_text, text_frame
+from pinspec.report.formats import as_csv
+from pinspec.report.splits import Splitter, join_alternatives
+from pinspec.report.words import count, listing
+from pinspec.results.format import CaseRecord
+
+_TITLES = {"skipped": "Newly skipped", "undefined": "Undefined outcomes", "verdict": "Same behaviour, other verdict"}
+_MOST_INCONCLUSIVE = 5
+
+
+def render_comparison(comparison: Comparison, form: str) -> str:
+    if form == "csv":
+        return as_csv(changes_frame(comparison))
+    return (as_markdown if form == "md" else as_text)(_blocks(comparison))
+
+
+def changes_frame(comparison: Comparison) -> pd.DataFrame:
+    frame = pd.DataFrame(comparison.changes, columns=Change._fields).rename(columns={"kind": "change"})
+    frame["alarm"] = pd.Series([change.alarms for change in comparison.changes], dtype=bool)
+    frame["percent_longer"] = ((frame.pop("ratio").astype(float) - 1) * 100).round(1)
+    return frame[["change", "alarm", "target", "case", "what", "old", "new", "percent_longer", "accepted"]]
+
+
+def _blocks(comparison: Comparison) -> list[Block]:
+    blocks: list[Block] = [Paragraph(_conclusion(comparison))]
+    blocks += [Items("Notes", comparison.notes)] if comparison.notes else []
+    for kind in KINDS:
+        if changes := [change for change in comparison.changes if change.kind == kind and not change.accepted]:
+            blocks += [Heading(_TITLES.get(kind, kind.capitalize()), 3), *_section(changes, comparison)]
+    if accepted := [change for change in comparison.changes if change.accepted]:
+        blocks += [Heading("Accepted", 3), _table(accepted, comparison)]
+    return blocks
+
+
+def _conclusion(comparison: Comparison) -> str:
+    scope = f"Compared {count(comparison.cases, 'case')} on {count(comparison.pairs, 'pair')} of targets."
+    alarming = {(change.kind, change.target, change.case) for change in comparison.changes if change.alarms}
+    counts = Counter(kind for kind, _, _ in alarming)
+    found = ", ".join(f"{counts[kind]} {kind}" for kind in KINDS if kind in counts)
+    unpaired = "" if comparison.pairs else " Targets pair by runtime, GPU model and label; two single files always do."
+    return (f"Needs attention: {found}. " if found else "Nothing needs attention. ") + scope + unpaired
+
+
+def _section(changes: list[Change], comparison: Comparison) -> list[Block]:
+    """The two kinds that are many and matter least are counted, and only some are listed."""
+    lead, shown = "", changes
+    if changes[0].kind == "inconclusive":
+        worst = set(sorted(changes, key=lambda change: -(change.ratio or 0))[:_MOST_INCONCLUSIVE])
+        shown = [change for change in changes if change in worst]
+        lead = f"{count(len(changes), 'timing')} moved by more than the threshold, but no more than noise can explain."
+        lead += f" These {len(shown)} slowed most." if len(shown) < len(changes) else ""
+    elif changes[0].kind == "new":
+        shown = [change for change in changes if change.new != "pass"]
+        specs = sorted({comparison.records[change.case].spec for change in changes if change.new == "pass"})
+        lead = f"Passed, with no baseline: {count(len(changes) - len(shown), 'case')} of {listing(specs)}." * bool(
+            specs
+        )
+    return [*([Paragraph(lead)] if lead else []), *([_table(shown, comparison)] if shown else [])]
+
+
+def _in_words(change: Change) -> str:
+    words = f"{change.what}: " * bool(change.what) + " -> ".join(filter(None, [change.old, change.new]))
+    words += f" (time {change.ratio - 1:+.1%})" if change.ratio else ""
+    return words + (f" [{change.accepted}]" if change.accepted else "")
+
+
+def _table(changes: Sequence[Change], comparison: Comparison) -> Table:
+    """A row for each difference, with the cases that share it, beneath the targets that share those."""
+    lines: dict[tuple[str, str], list[str]] = {}
+    for change in changes:
+        lines.setdefault((change.target, change.case), []).append(_in_words(change))
+    cases: dict[tuple[str, str, str], list[str]] = {}
+    for (target, case), words in lines.items():
+        cases.setdefault((target, comparison.records[case].spec if case else "", "\n".join(words)), []).append(case)
+    targets: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
+    for (target, spec, text), ids in cases.items():
+        targets.setdefault((spec, text, tuple(ids)), []).append(target)
+    by_spec: dict[str, list[CaseRecord]] = {}
+    for record in sorted(comparison.records.values(), key=lambda record: record.position):
+        by_spec.setdefault(record.spec, []).append(record)
+    rows: dict[str, list[list[str]]] = {}
+    for (spec, text, shared), names in targets.items():
+        name = listing(names, most=2, separator="; ")
+        rows.setdefault(name, []).append([name, _cases_in_words(by_spec.get(spec, []), shared), text])
+    frame = text_frame(chain(*rows.values()), ["target", "cases", "old -> new"])
+    return Table(frame if any(change.case for change in changes) else frame.drop(columns="cases"), grouped=True)
+
+
+def _cases_in_words(records: Sequence[CaseRecord], ids: Sequence[str]) -> str:
+    if not records:
+        return ""
+    chosen = set(ids)
+    places = [place for place, record in enumerate(records) if record.id in chosen]
+    alternatives = Splitter([record.parameters for record in records]).describe(places)
+    return records[0].spec + (f" {join_alternatives(alternatives, len(places))}" if alternatives else "")

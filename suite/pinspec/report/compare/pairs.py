@@ -1,0 +1,57 @@
+"""Decides which new target is compared with which old one."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from pinspec.report.targets import Target
+
+
+class Pair(NamedTuple):
+    """A side is None where a target has no partner."""
+
+    old: Target | None
+    new: Target | None
+
+
+def pair_targets(old: Sequence[Target], new: Sequence[Target]) -> list[Pair]:
+    old, new = _current(old), _current(new)
+    if len(old) == len(new) == 1:
+        return [Pair(old[0], new[0])]
+    return [pair for before, after in _sort_into(old, new, _role) for pair in _pair_gpus(before, after)]
+
+
+def _role(target: Target) -> Hashable:
+    found = target.environment
+    return found.runtime, found.gpu, target.label, found.under
+
+
+def _current(targets: Sequence[Target]) -> list[Target]:
+    """A machine has one kernel driver at a time, so runs on another than the newest run's are history."""
+    ordered = sorted(targets, key=lambda target: (target.complete, target.started))
+    kernel_drivers = {(_role(target), target.node): target.environment.kernel_driver for target in ordered}
+    return [each for each in targets if each.environment.kernel_driver == kernel_drivers[_role(each), each.node]]
+
+
+def _sort_into(
+    old: Sequence[Target], new: Sequence[Target], key: Callable[[Target], Hashable]
+) -> Iterator[tuple[list[Target], list[Target]]]:
+    groups: dict[Hashable, tuple[list[Target], list[Target]]] = {}
+    for side, targets in enumerate((old, new)):
+        for target in targets:
+            groups.setdefault(key(target), ([], []))[side].append(target)
+    return iter(groups.values())
+
+
+def _pair_gpus(old: list[Target], new: list[Target]) -> list[Pair]:
+    """By index, unless each side has one GPU: a scheduler hands out whichever is free."""
+    if len({target.node for target in old}) == len({target.node for target in new}) == 1:
+        return _pair_drivers(old, new)
+    return [pair for sides in _sort_into(old, new, lambda target: target.node) for pair in _pair_drivers(*sides)]
+
+
+def _pair_drivers(old: list[Target], new: list[Target]) -> list[Pair]:
+    """Each new target with the old one on the same driver, or else with that on the system's driver."""
+    by_driver = {target.environment.driver: target for target in old}
+    system = max(old, key=lambda target: (target.driver == target.environment.driver, target.started), default=None)
+    pairs = [Pair(by_driver.get(target.environment.driver, system), target) for target in new]
+    return pairs + [Pair(target, None) for target in old if all(pair.old is not target for pair in pairs)]

@@ -1,0 +1,48 @@
+"""Whether two timings differ: by enough to matter, and by more than noise explains."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, median
+from typing import Literal, NamedTuple
+
+from pinspec.plan import Clock
+from pinspec.results.format import Timing
+
+Outcome = Literal["same", "inconclusive", "slower", "faster"]
+
+# All are standard deviations of the logarithm of a time, so 0.01 is 1%.
+_LEAST_SPREAD: dict[Clock, float] = {"device": 0.005, "host": 0.05}
+"""Between processes. Three that agree more closely than this do so by luck."""
+_DRIFT: dict[Clock, float] = {"device": 0.005, "host": 0.08}
+"""Between runs. It moves all the processes of a run alike, so their spread cannot show it."""
+_SIGMAS = 6.0
+"""A comparison tests hundreds of cases, on a spread estimated from a handful of processes."""
+
+
+class SpeedChange(NamedTuple):
+    outcome: Outcome
+    ratio: float
+    """The new time over the old."""
+
+
+def compare_timings(old: Timing, new: Timing, threshold: float) -> SpeedChange:
+    """`threshold` is the least change that matters, as a fraction of the shorter time."""
+    ratio = new.seconds / old.seconds
+    shift = abs(math.log(ratio))
+    if shift <= math.log1p(threshold):
+        return SpeedChange("same", ratio)
+    if old.gpu_shared or new.gpu_shared or shift <= _SIGMAS * _noise(old, new):
+        return SpeedChange("inconclusive", ratio)
+    return SpeedChange("slower" if ratio > 1 else "faster", ratio)
+
+
+def _noise(old: Timing, new: Timing) -> float:
+    """The standard error of the shift."""
+    sides = [[math.log(median(samples)) for samples in timing.samples] for timing in (old, new)]
+    spread = max(_pooled_spread(sides), _LEAST_SPREAD[new.clock])
+    return math.hypot(spread * math.sqrt(sum(1 / len(side) for side in sides)), _DRIFT[new.clock])
+
+
+def _pooled_spread(sides: Sequence[Sequence[float]]) -> float:
+    squares = sum((value - fmean(side)) ** 2 for side in sides for value in side)
+    return math.sqrt(squares / max(sum(len(side) - 1 for side in sides), 1))
