@@ -1,0 +1,41 @@
+"""`pinspec export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pinspec.errors import PinspecError
+
+_MOST_LISTED = 5
+
+
+def export(
+    case: Annotated[str, typer.Argument(metavar="CASE", help="A case's id, or a spec with one case.")],
+    runtime: Annotated[
+        str, typer.Option(metavar="VERSION", help="The CUDA version. By default nvcc's, else the newest recorded.")
+    ] = "",
+    output: Annotated[Path | None, typer.Option(metavar="PATH", help="Write this file instead of printing.")] = None,
+) -> None:
+    """Print a case as a standalone .cu file, with no GPU.
+
+    \b
+    pinspec export 'register/same-page[allocation=malloc,alignment=64,distance=0,api=runtime]' --output repro.cu
+    """
+    from pinspec.export.machines import machine_for
+    from pinspec.export.program import export_case
+    from pinspec.spec.selection import command_name, find_cases
+
+    cases = find_cases([case])
+    if len(cases) > 1:
+        listed = "".join(f"\n  {command_name(each)}" for each in cases[:_MOST_LISTED])
+        raise PinspecError(f"{case} names {len(cases)} cases; choose one of those that `pinspec list` shows:{listed}")
+    source = export_case(cases[0], machine_for(runtime), output.name if output else "").source.encode()
+    if output is None:
+        sys.stdout.buffer.write(source)
+        return
+    try:
+        output.write_bytes(source)
+    except OSError as error:
+        raise PinspecError(f"Cannot write {output}: {error.strerror}.") from None

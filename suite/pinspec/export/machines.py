@@ -1,0 +1,93 @@
+"""The machine that a case is exported for, found with no GPU."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from pinspec.abi.prototypes import Version, parse_version
+from pinspec.errors import PinspecError
+from pinspec.results.files import RECORDED, SUFFIXES, read_run
+from pinspec.results.format import Environment
+
+_OLDEST_MAJOR = 9
+_TYPICAL_RUNTIME = "13.0"
+_TYPICAL_FEATURES = (
+    "CanMapHostMemory",
+    "CanUseHostPointerForRegisteredMem",
+    "ComputePreemptionSupported",
+    "ConcurrentKernels",
+    "ConcurrentManagedAccess",
+    "HostRegisterReadOnlySupported",
+    "HostRegisterSupported",
+    "ManagedMemory",
+    "UnifiedAddressing",
+)
+_TYPICAL_LIMITS = {
+    "AsyncEngineCount": 3,
+    "ComputeCapabilityMajor": 9,
+    "MaxBlockDimX": 1024,
+    "MaxBlockDimY": 1024,
+    "MaxBlockDimZ": 64,
+    "MaxGridDimX": (1 << 31) - 1,
+    "MaxGridDimY": 65535,
+    "MaxGridDimZ": 65535,
+    "MaxPitch": (1 << 31) - 1,
+    "MaxThreadsPerBlock": 1024,
+    "MultiProcessorCount": 132,
+}
+
+
+def machine_for(runtime: str = "", recorded: Path = RECORDED) -> Environment:
+    """That of the newest recorded run of a runtime, by default the version of nvcc; else a typical one."""
+    wanted = _read_version(runtime or toolkit_version())
+    paths = sorted(path for path in recorded.glob("*") if path.name.endswith(SUFFIXES))
+    machines = (read_run(path).header.environment for path in paths)
+    fitting = [
+        machine
+        for machine in machines
+        if machine.runtime and not machine.under and parse_version(machine.runtime)[: len(wanted)] == wanted
+    ]
+    return max(fitting, key=_preference, default=None) or _typical(".".join(map(str, wanted)) or _TYPICAL_RUNTIME)
+
+
+def toolkit_version() -> str:
+    """Empty if there is no nvcc on the PATH."""
+    try:
+        printed = subprocess.run(["nvcc", "--version"], capture_output=True, text=True, errors="replace").stdout
+    except OSError:
+        return ""
+    found = re.search(r"release (\d+\.\d+)", printed)
+    return found[1] if found else ""
+
+
+def _read_version(text: str) -> tuple[int, ...]:
+    if text and not (re.fullmatch(r"\d{1,2}(\.\d{1,4}){0,3}", text) and parse_version(text)[0] >= _OLDEST_MAJOR):
+        raise PinspecError(f"{text!r} is not a CUDA version from {_OLDEST_MAJOR} on; write one like --runtime 12.4.")
+    return tuple(int(part) for part in text.split(".")[:2] if part)
+
+
+def _preference(machine: Environment) -> tuple[Version, bool]:
+    """Few machines run a forward-compatibility driver."""
+    return parse_version(machine.runtime), machine.driver == machine.kernel_driver
+
+
+def _typical(runtime: str) -> Environment:
+    """An x86-64 server with one discrete GPU, whose driver is new enough for the runtime."""
+    version = parse_version(runtime)
+    attributes = dict.fromkeys(_TYPICAL_FEATURES, 1) | _TYPICAL_LIMITS
+    return Environment(
+        runtime="{}.{}".format(*version),
+        driver="580",
+        driver_cuda="{}.{}".format(*max(version, parse_version(_TYPICAL_RUNTIME))),
+        kernel_driver="580",
+        devices=1,
+        attributes={f"cudaDevAttr{name}": value for name, value in attributes.items()},
+        linux="6.8",
+        architecture="x86_64",
+        cpus=16,
+        page_size=4096,
+        huge_pages="madvise",
+        numa_nodes=1,
+        memlock=-1,
+        scratch_fs="ext4",
+    )

@@ -1,0 +1,40 @@
+static void* managed_variable() { return managed_bytes; }
+
+// A file with no name, in a folder or else in memory.
+static int open_scratch_file(const char* folder, size_t size) {
+  char path[4096];
+  snprintf(path, sizeof path, "%s/pinspec-XXXXXX", folder);
+  int file = *folder ? mkstemp(path) : memfd_create("pinspec", 0);
+  if (file >= 0 && *folder) unlink(path);
+  if (file < 0 || (size && (errno = posix_fallocate(file, 0, size)))) give_up("a scratch file", errno_name());
+  return file;
+}
+
+static int bind_to_node(void* address, size_t size, int node) {
+  unsigned long mask[16] = {};
+  mask[node / 64] = 1ul << node % 64;
+  return syscall(SYS_mbind, address, size, MPOL_BIND, mask, 8 * sizeof mask, 0);
+}
+
+// Lowers this process's own limit, and gives up the capability with which root would ignore it.
+static int limit_locked_memory(size_t size) {
+  rlimit limit;
+  getrlimit(RLIMIT_MEMLOCK, &limit);
+  limit.rlim_cur = size < limit.rlim_max ? size : limit.rlim_max;
+  __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+  __user_cap_data_struct sets[2];
+  if (setrlimit(RLIMIT_MEMLOCK, &limit) || syscall(SYS_capget, &header, sets)) return -1;
+  sets[0].effective &= ~(1u << CAP_IPC_LOCK);
+  return syscall(SYS_capset, &header, sets);
+}
+
+// Calls NVIDIA's OpenCL driver as a loader would, so that no loader need be installed.
+static int list_opencl_platforms() {
+  void* library = dlopen("libnvidia-opencl.so.1", RTLD_NOW);
+  if (!library) give_up("NVIDIA's OpenCL driver", "it is not installed");
+  auto find = (void* (*)(const char*))dlsym(library, "clGetExtensionFunctionAddress");
+  auto list = (int (*)(unsigned, void*, unsigned*))find("clIcdGetPlatformIDsKHR");
+  unsigned count = 0;
+  if (list(0, nullptr, &count) || !count) give_up("NVIDIA's OpenCL driver", "it offers no platform");
+  return 0;
+}
