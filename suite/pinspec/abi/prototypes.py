@@ -59,7 +59,7 @@ cudaMemcpy(void*, const void*, size_t, cudaMemcpyKind)
 cudaMemcpy2D(void*, size_t, const void*, size_t, size_t, size_t, cudaMemcpyKind)
 cudaMemcpy2DAsync(void*, size_t, const void*, size_t, size_t, size_t, cudaMemcpyKind, cudaStream_t)
 cudaMemcpyAsync(void*, const void*, size_t, cudaMemcpyKind, cudaStream_t)
-cudaMemcpyBatchAsync(void**, const void**, size_t*, size_t, cudaMemcpyAttributes*, size_t*, size_t, \
+cudaMemcpyBatchAsync(void**, void**, size_t*, size_t, cudaMemcpyAttributes*, size_t*, size_t, \
 size_t*, cudaStream_t) since 12.8
 cudaMemcpyBatchAsync(void**, const void**, size_t*, size_t, cudaMemcpyAttributes*, size_t*, size_t, \
 cudaStream_t) since 13.0
