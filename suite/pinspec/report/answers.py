@@ -67,9 +67,9 @@ def answer(case: CaseRecord | None, telling: Telling | None = None) -> Answer:
         return Answer(MISSING)
     if case.skipped:
         return Answer("skip", (skip_reason(case),))
-    lines = _step_lines(case, telling_steps([[case]]) if telling is None else telling)
     if case.first_try:
-        lines.insert(0, f"unstable, at first {_first_try(case.first_try, case)}")
+        return Answer(judge(case).verdict, (_instability(case.first_try, case),))
+    lines = _step_lines(case, telling_steps([[case]]) if telling is None else telling)
     if case.error:
         lines.insert(0, case.error)
     return Answer(judge(case).verdict, tuple(lines or ["every step succeeds"]))
@@ -125,6 +125,7 @@ def _step_lines(case: CaseRecord, telling: Telling) -> list[str]:
     return lines
 
 
-def _first_try(first: CaseRecord, case: CaseRecord) -> str:
-    changes = step_changes(first, case)
-    return f"{step_name(changes[0].step)}: {changes[0].old}" if changes else judge(first).reason
+def _instability(first_try: CaseRecord, case: CaseRecord) -> str:
+    for step, first, second in step_changes(first_try, case):
+        return f"unstable: {step_name(step)}: {first}, but in a fresh process {second}"
+    return judge(case).reason

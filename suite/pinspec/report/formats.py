@@ -16,7 +16,8 @@ def as_csv(frame: pd.DataFrame) -> str:
     """Text is in quotes and numbers are not."""
     safe = frame.rename(columns=_inert)
     for name in safe.select_dtypes(exclude=["number", "bool", "boolean"]):
-        risky = {text: inert for text in safe[name].dropna().unique() if (inert := _inert(text)) != text}
+        texts = (value for value in safe[name].unique() if isinstance(value, str))
+        risky = {text: inert for text in texts if (inert := _inert(text)) != text}
         safe[name] = safe[name].map(lambda text, risky=risky: risky.get(text, text)) if risky else safe[name]
     return safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").removesuffix("\n")
 

@@ -3,9 +3,10 @@
 import shlex
 from collections.abc import Sequence
 
+from pinspec.errors import printable
 from pinspec.report.columns import Results, arrange
 from pinspec.report.conformance import conformance_blocks
-from pinspec.report.document import Block, Items, Paragraph, as_text
+from pinspec.report.document import Block, Items, as_text
 from pinspec.report.summary import summary_blocks, verdict_counts
 from pinspec.report.throughput import throughput_blocks
 from pinspec.report.winners import pinning_blocks, winners_blocks
@@ -22,8 +23,9 @@ def summarise(runs: Sequence[Run]) -> str:
     if len({case.spec for case in results.cases}) <= _MOST_SPECS_IN_FULL:
         return as_text([*warnings, *_tables(results), *verdict_counts(results)])
     where = runs[0].path if len(runs) == 1 else runs[0].path.parent
-    command = Paragraph(f"Full tables: pinspec report {shlex.quote(str(where))}")
-    return as_text([*warnings, *summary_blocks(results, _MOST_LISTED), command])
+    # Outside the blocks, which would wrap it.
+    command = printable(f"For the full tables:\npinspec report {shlex.quote(str(where))}")
+    return f"{as_text([*warnings, *summary_blocks(results, _MOST_LISTED)])}\n\n{command}"
 
 
 def _tables(results: Results) -> list[Block]:

@@ -1,0 +1,188 @@
+"""`pinspec compare`: what pairs, what counts as a change, and what may be accepted."""
+
+import pytest
+from msgspec.structs import replace
+
+from records import INVALID, SUCCESS, case, pinspec, step, timed, write_run
+
+OTHER = case(status=INVALID)
+
+
+@pytest.fixture
+def old(tmp_path):
+    return tmp_path / "old"
+
+
+@pytest.fixture
+def new(tmp_path):
+    return tmp_path / "new"
+
+
+def changes(old, new, *options, fields=("change",)):
+    printed = pinspec("compare", old, new, "--format", "csv", *options)
+    assert pinspec("compare", old, new, *options).status == printed.status
+    return printed.status, [" / ".join(row[field] for field in fields) for row in printed.rows]
+
+
+def race(outcomes, **options):
+    return case(steps=(step("race", outcomes=outcomes, **options),))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status", "kinds"),
+    [
+        (case(), case(), 0, []),
+        (case(), OTHER, 1, ["behaviour"]),
+        (case(), case(skipped="no tool"), 1, ["skipped"]),
+        (case(skipped="no tool"), case(), 0, ["new"]),
+        (case(skipped="no tool"), case(skipped="too old"), 0, []),
+        (case(), case("demo/two"), 1, ["missing", "new"]),
+        (case(), case(digest="edited"), 1, ["not comparable"]),
+        (case(), case(error="the worker failed"), 1, ["behaviour"]),
+        (case(), case(first_try=case(status=INVALID, expect=SUCCESS)), 1, ["behaviour"]),
+        (case(), case(expect=INVALID), 0, ["verdict"]),
+        (case(basis="undefined"), case(status=INVALID, basis="undefined"), 0, ["undefined"]),
+        (race("1 a, 7 b", expect=False), race("2 a, 6 b", expect=False), 0, []),
+        (race("1 a, 7 b"), race("2 a, 6 b"), 1, ["behaviour"]),
+        (timed(), timed(seconds=0.022), 1, ["slower"]),
+        (timed(), timed(seconds=0.018), 0, ["faster"]),
+        (timed(), timed(seconds=0.0206), 0, []),
+        (timed(), timed(seconds=(0.019, 0.022, 0.026)), 0, ["inconclusive"]),
+        (timed(), timed(seconds=0.04, gpu_shared=True), 0, ["inconclusive"]),
+        (timed(), timed(clock="host"), 1, ["not comparable"]),
+        (timed(), replace(timed(), timing=None), 1, ["behaviour"]),
+    ],
+)
+def test_what_counts_as_a_change(old, new, before, after, status, kinds):
+    write_run(old, [before])
+    write_run(new, [after])
+    assert changes(old, new) == (status, kinds)
+
+
+def test_a_changed_environment_is_shown_and_passes(old, new):
+    write_run(old, [case()], runtime="12.9", variables={"CUDA_VISIBLE_DEVICES": "0"})
+    write_run(new, [case()], attributes={"cudaDevAttrMpsEnabled": 1}, variables={"CUDA_VISIBLE_DEVICES": "1"})
+    assert changes(old, new, fields=("what", "old", "new")) == (
+        0,
+        ["runtime / 12.9 / 13.0", "cudaDevAttrMpsEnabled / none / 1"],
+    )
+
+
+def test_cases_and_nodes_with_one_difference_share_a_row(old, new):
+    for label in ("a", "b", "c"):
+        write_run(old, [case(parameters={"distance": n}) for n in (-2, -1, 0, 1)], label=label)
+        after = [case(parameters={"distance": n}, status=INVALID if n < 0 else SUCCESS) for n in (-2, -1, 0, 1)]
+        write_run(new, after, label=label)
+    lines = pinspec("compare", old, new, "--format", "md").out.splitlines()
+    assert lines[0] == "Needs attention: 6 behaviour. Compared 12 cases on 3 pairs of targets."
+    assert lines[-2] == "| --- | --- | --- |"
+    assert lines[-1].endswith(f"and 1 more | demo/one distance<0 | register data: {SUCCESS} -> {INVALID} |")
+
+
+def test_targets_pair_by_runtime_across_a_driver_upgrade(old, new):
+    for runtime in ("12.9", "13.0"):
+        write_run(old, [case(status=INVALID if runtime == "12.9" else SUCCESS)], runtime=runtime)
+        write_run(new, [OTHER], runtime=runtime, driver="595.4", kernel_driver="595.4")
+    status, found = changes(old, new, fields=("change", "target"))
+    assert (status, [each for each in found if "environment" not in each]) == (
+        1,
+        ["behaviour / Test GPU, CUDA 13.0, driver 595.4"],
+    )
+
+
+def test_a_new_compatibility_driver_is_compared_with_the_system_driver(old, new):
+    write_run(old, [case()])
+    write_run(new, [case()])
+    write_run(new, [OTHER], driver="595.4")
+    assert changes(old, new) == (1, ["environment", "behaviour"])
+
+
+def test_only_the_newest_complete_run_counts(old, new):
+    write_run(old, [case()])
+    write_run(new, [OTHER], driver="570.3", kernel_driver="570.3")
+    write_run(new, [OTHER])
+    write_run(new, [case()])
+    write_run(new, [OTHER], finished=False)
+    assert changes(old, new) == (0, [])
+    assert "driver 570.3 is left out" in pinspec("compare", old, new).words
+
+
+def test_a_lost_gpu_is_missing(old, new):
+    for device in range(3):
+        write_run(old, [case()], device=device)
+    for device in range(2):
+        write_run(new, [case()], device=device)
+    assert changes(old, new, fields=("change", "target")) == (
+        1,
+        ["missing / Test GPU (GPU 2), CUDA 13.0, driver 580.1"],
+    )
+
+
+def test_a_node_pairs_whichever_gpu_it_was_given(old, new):
+    for label in ("a", "b"):
+        write_run(old, [case()], label=label, device=1)
+        write_run(new, [case()], label=label, device=5)
+    assert changes(old, new) == (0, [])
+
+
+def test_sides_with_nothing_in_common_do_not_pass(old, new):
+    for runtime in ("12.9", "13.0"):
+        write_run(old, [case()], runtime=runtime, label="before")
+        write_run(new, [case()], runtime=runtime, label="after")
+    assert changes(old, new) == (1, ["missing", "missing", "new", "new"])
+    assert "Targets pair by runtime, GPU model and label" in pinspec("compare", old, new).words
+
+
+def test_a_node_that_has_lost_its_gpu_fails_despite_an_earlier_run(old, new):
+    write_run(old, [case()], label="a")
+    write_run(new, [case()], label="a")
+    write_run(new, label="a", problem="no GPU is visible")
+    assert changes(old, new, fields=("target", "new")) == (1, ["a / nothing ran: no GPU is visible"])
+
+
+@pytest.mark.parametrize(("threshold", "status"), [("5", 1), ("9.5%", 1), ("15%", 0), ("0.05", 2), ("-3", 2)])
+def test_the_threshold_is_a_percentage(old, new, threshold, status):
+    write_run(old, [timed()])
+    write_run(new, [timed(seconds=0.022)])
+    assert pinspec("compare", old, new, f"--threshold={threshold}").status == status
+
+
+@pytest.mark.parametrize(
+    ("entry", "accepted"),
+    [
+        ("case: demo", ["demo/one[n=1,m=2]"]),
+        ("case: dem", []),
+        ("case: demo/one[m=2]", ["demo/one[n=1,m=2]"]),
+        ("case: demo/one[m=3]", []),
+        (f"{{case: demo/one, new: {INVALID}, change: behaviour}}", ["demo/one[n=1,m=2]"]),
+        ("{case: demo/one, new: cudaErrorInvalid}", []),
+        ("target: node12, CUDA 13", ["demo/one[n=1,m=2]", "throughput/demo"]),
+        ("target: node1", []),
+        ("{case: throughput, up_to: 12%}", ["throughput/demo"]),
+        ("{case: throughput, up_to: 8%}", []),
+    ],
+)
+def test_an_entry_accepts_what_it_names_or_is_called_stale(old, new, tmp_path, entry, accepted):
+    write_run(old, [case(parameters={"n": 1, "m": 2}), timed()], label="node12")
+    write_run(new, [case(parameters={"n": 1, "m": 2}, status=INVALID), timed(seconds=0.022)], label="node12")
+    (path := tmp_path / "accepted.yaml").write_text(f"# Looked at.\n- {entry}\n")
+    printed = pinspec("compare", old, new, "--accept", path, "--format", "csv")
+    assert [row["case"] for row in printed.rows if row["accepted"]] == accepted
+    assert printed.status == (0 if len(accepted) == 2 else 1)
+    assert printed.err == ("" if accepted else f"{path}:2: this entry accepts nothing here; it may be stale.\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("- case: a\n- cases: b\n", "2: an entry has no key 'cases'; did you mean case?"),
+        ("- reason: why not\n", "1: this entry would accept any case on any target; add 'case' or 'target'."),
+        ("- {case: a, change: slowr}\n", "1: 'slowr' is not a change to accept; did you mean slower?"),
+        ("- {case: a, up_to: lots}\n", "1: up_to: 'lots' is not a percentage; write one like 5%."),
+        ("- case: a[b\n", "1: 'a[b' is not an id; write one like register/twice[allocation=malloc]."),
+    ],
+)
+def test_a_mistake_in_the_accept_file_has_its_line(old, tmp_path, text, message):
+    write_run(old, [case()])
+    (path := tmp_path / "accepted.yaml").write_text(text)
+    assert pinspec("compare", old, old, "--accept", path) == (2, "", f"{path}:{message}\n")
