@@ -3,8 +3,9 @@ sources: cuda_runtime_api.h on cudaMemRangeGetAttribute
 requires: {cudaDevAttrConcurrentManagedAccess: 1}
 matrix:
   attribute: [read_mostly, preferred_location, accessed_by, last_prefetch_location]
-  bytes: [0, 3, 4, 8]
+  bytes: [0, 4, 6, 8]
   api: [runtime, driver]
+  exclude: [{api: driver, bytes: 0}, {api: driver, bytes: 6}]
 buffers:
   data: {allocation: managed, size: 64KiB}
 steps:

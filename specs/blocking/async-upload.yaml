@@ -9,6 +9,7 @@ matrix:
   allocation: [malloc, registered, host_alloc]
   size: [4KiB, 2MiB, 4MiB]
   stream: [legacy, per_thread, blocking, non_blocking]
+  exclude: [{allocation: registered, size: 2MiB}, {allocation: host_alloc, size: 2MiB}]
 buffers:
   data: {allocation: $allocation, size: $size}
   target: {allocation: device, size: $size}

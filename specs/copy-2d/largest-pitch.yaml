@@ -1,19 +1,24 @@
 title: A pitch above the device's maximum is an error
+about: The limit is not enforced, and the second row arrives where it should.
 sources: cuda_runtime_api.h on cudaMemcpy2D
 requires: {cudaDevAttrMaxPitch: 2Gi - 1}
 matrix:
   pitch: [2GiB - 1, 2GiB]
-  height: [1, 2]
 buffers:
-  data: {allocation: host_alloc, size: 4KiB}
-  target: {allocation: device, size: ($height - 1) * 2GiB + 4KiB}
+  data: {allocation: host_alloc, size: 512}
+  target: {allocation: device, size: $pitch + 256}
+  second_row: {of: target, offset: $pitch}
 steps:
+  - {write: data, bytes: 7}
+  - {write: second_row, bytes: 0}
   - copy_2d: data
     to: target
     width: 256
-    height: $height
+    height: 2
     to_pitch: $pitch
+    as: moved
     expect:
       when: {pitch: 2GiB}
       status: [cudaErrorInvalidPitchValue, cudaErrorInvalidValue]
-      known: {when: {height: 1}, status: cudaSuccess, note: documented to return an error whatever the height}
+      known: {status: cudaSuccess, note: documented to return an error above the maximum pitch}
+  - {read: second_row, expect: [{when: {moved: cudaSuccess}, bytes: 7}, {bytes: 0}]}

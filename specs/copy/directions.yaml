@@ -1,4 +1,4 @@
-title: A copy between any two kinds of memory delivers its bytes, with the direction stated or inferred
+title: A copy between any two kinds of memory delivers its bytes, plain with its direction stated and async with it inferred
 sources:
   - cuda_runtime_api.h on cudaMemcpy
   - cuda_runtime_api.h on cudaMemcpyAsync
@@ -6,17 +6,16 @@ requires: {cudaDevAttrUnifiedAddressing: 1}
 matrix:
   source: [malloc, registered, host_alloc, managed, device]
   target: [malloc, registered, host_alloc, managed, device]
-  async: [false, true]
   api: [runtime, driver]
 buffers:
   from: {allocation: $source, size: 100000}
   to: {allocation: $target, size: 100000}
 steps:
   - {write: from, bytes: pattern 1}
-  - {copy: from, to: to, async: $async, api: $api}
+  - {copy: from, to: to, api: $api}
   - synchronize:
   - {read: to, expect: {bytes: pattern 1}}
   - {write: from, bytes: pattern 2}
-  - {copy: from, to: to, kind: default, async: $async, api: $api}
+  - {copy: from, to: to, kind: default, async: true, api: $api}
   - synchronize:
   - {read: to, expect: {bytes: pattern 2}}

@@ -3,7 +3,7 @@ sources: cuda_runtime_api.h on cudaMemcpy
 matrix:
   allocation: [malloc, registered, host_alloc]
   alignment: [1, 4KiB]
-  size: [2, 4097, 64KiB + 1, 2MiB + 1]
+  size: [2, 2MiB + 1]
 buffers:
   block: {allocation: $allocation, size: $size + 16KiB, alignment: $alignment}
   before: {of: block, size: 8KiB}

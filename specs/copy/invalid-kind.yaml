@@ -10,6 +10,13 @@ buffers:
   target: {allocation: device, size: 4KiB}
 steps:
   - copy: data
-    to: target
-    <<: &how {kind: $kind, async: $async, expect: {when: {kind: invalid}, status: cudaErrorInvalidMemcpyDirection}}
-  - {copy_2d: data, to: target, width: 64, height: 64, <<: *how}
+    <<: &how {to: target, kind: $kind, async: $async}
+    expect: {when: {kind: invalid}, status: cudaErrorInvalidMemcpyDirection}
+  - copy_2d: data
+    <<: *how
+    width: 64
+    height: 64
+    expect:
+      when: {kind: invalid}
+      status: cudaErrorInvalidMemcpyDirection
+      known: {when: {runtime: "<= 11.0"}, status: cudaErrorInvalidValue, note: an unknown kind is documented as InvalidMemcpyDirection}

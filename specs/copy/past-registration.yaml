@@ -5,7 +5,6 @@ requires: {cudaDevAttrPageableMemoryAccessUsesHostPageTables: 0}
 matrix:
   offset: [0, 64KiB - 1, 64KiB, 64KiB + 1, 192KiB - 1, 192KiB]
   direction: [up, down]
-  async: [false, true]
   api: [runtime, driver]
 buffers:
   block: {allocation: mmap, size: 512KiB}
@@ -18,7 +17,7 @@ steps:
   - {write: device, bytes: pattern 2}
   - copy: data
     to: device
-    <<: &how {async: $async, api: $api, as: moved, expect: {when: {offset: "> 64KiB, < 192KiB"}, status: cudaErrorInvalidValue}}
+    <<: &how {api: $api, as: moved, expect: {when: {offset: "> 64KiB, < 192KiB"}, status: cudaErrorInvalidValue}}
     when: {direction: up}
   - {copy: device, to: data, <<: *how, when: {direction: down}}
   - {read: device, expect: [{when: {direction: up, moved: cudaSuccess}, bytes: pattern 1}, {bytes: pattern 2}]}

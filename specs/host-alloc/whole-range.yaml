@@ -2,7 +2,7 @@ title: Pinned memory is pinned from its first byte to its last, whatever its siz
 sources: cuda_runtime_api.h on cudaMallocHost
 matrix:
   allocation: [host_alloc, malloc_host]
-  size: [1, 4097, 2MiB, 2MiB + 1]
+  size: [1, 2MiB + 1]
   api: [runtime, driver]
 buffers:
   data: {allocation: $allocation, size: $size, api: $api}

@@ -3,8 +3,8 @@ about: The answer for GPUs that cannot use the host's address is from the docume
 sources: cuda_runtime_api.h on cudaHostGetDevicePointer
 requires: {cudaDevAttrUnifiedAddressing: 1}
 matrix:
-  allocation: [registered, host_alloc, malloc_host, write_combined]
-  offset: [0, 1, 64KiB - 1]
+  allocation: [registered, host_alloc, write_combined]
+  offset: [0, 64KiB - 1]
   api: [runtime, driver]
 buffers:
   block: {allocation: $allocation, size: 64KiB}

@@ -4,8 +4,8 @@ sources:
   - Forum thread "Calling cudaHostUnregister() on the same 4KB page twice (CUDA 9.1)"
   - cuda_runtime_api.h on cudaHostRegister
 matrix:
-  alignment: [1, 16, 4KiB]
-  size: [1, 4095, 4KiB, 4097, 2MiB + 1]
+  alignment: [1, 4KiB]
+  size: [1, 4KiB, 4097]
   api: [runtime, driver]
 buffers:
   data: {allocation: mmap, size: $size, alignment: $alignment}

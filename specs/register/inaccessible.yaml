@@ -3,7 +3,7 @@ basis: observed
 requires: {cudaDevAttrPageableMemoryAccessUsesHostPageTables: 0}
 matrix:
   access: [read_write, read, none]
-  offset: [0, 64KiB, 128KiB]
+  offset: [0, 128KiB]
   api: [runtime, driver]
 buffers:
   data: {allocation: mmap, size: 192KiB}

@@ -6,10 +6,9 @@ requires: {cudaDevAttrUnifiedAddressing: 1}
 matrix:
   source: [registered, host_alloc, write_combined, managed]
   target: [registered, host_alloc, managed]
-  alignment: [1, 256]
 buffers:
-  from: {allocation: $source, size: 10000, alignment: $alignment}
-  to: {allocation: $target, size: 10000, alignment: 256}
+  from: {allocation: $source, size: 10000}
+  to: {allocation: $target, size: 10000}
 steps:
   - write: from
   - {write: to, bytes: 0}

@@ -83,17 +83,24 @@ extern "C" __global__ void gather(unsigned char* to, const unsigned char* from, 
 }
 
 // Reads a pattern one cache line after another. Its bytes are below 128, so the shift adds nothing to the
-// position, yet each read must wait for the one before.
+// position, yet each read must wait for the one before. Latency depends on where a block runs and reads, so the
+// blocks take turns, each on its own part of the buffer, in the order in which they started.
 extern "C" __global__ void chase(const volatile unsigned char* data, u64 size, u64 number, u64 reads,
-                                 unsigned* wrong) {
-  unsigned difference = 0;
-  for (u64 position = 0; reads--;) {
+                                 unsigned* wrong, unsigned* turns) {
+  if (threadIdx.x || threadIdx.y || threadIdx.z) return;
+  u64 blocks = (u64)gridDim.x * gridDim.y * gridDim.z;
+  unsigned ticket = atomicAdd(turns, 1), difference = 0;
+  u64 part = ticket % blocks, position = size / blocks / 128 * 128 * part;
+  u64 left = reads / blocks + (part < reads % blocks);
+  while (*(volatile unsigned*)(turns + 1) != ticket) {}
+  while (left--) {
     unsigned expected = pattern_byte(position, number), found = data[position];
     difference |= found ^ expected;
     position += 128 + (found >> 7);
     if (position >= size) position = 0;
   }
   if (difference) *wrong = 1;
+  atomicAdd(turns + 1, 1);
 }
 
 // Writes a pattern, or with `wrong` compares against it. Whole aligned groups of 16 bytes move at once.

@@ -6,7 +6,7 @@ from typing import Annotated
 from pinspec.plan import Arg, Launch, Op
 from pinspec.steps.base import ApiStep
 from pinspec.steps.buffers import View
-from pinspec.steps.builder import Builder, Transfer
+from pinspec.steps.builder import Builder, Transfer, support
 from pinspec.steps.fields import Buffers, Byte, Seconds, Shape, Stream, between, one_of
 from pinspec.steps.located import Mistake
 
@@ -14,6 +14,7 @@ Dimensions = tuple[int, int, int]
 
 BLOCK = (256, 1, 1)
 CHASED_PATTERN = 9
+_CHASING_BLOCKS = 16
 LONGEST_SPIN = 1.0
 _BUFFER_COUNTS = {"fill": 1, "add": 3, "copy": 2, "copy_both": 4, "chase": 1, "spin": 0}
 
@@ -40,7 +41,7 @@ class LaunchKernel(ApiStep, name="launch"):
     """Its buffer, or a list of them."""
     value: Byte = 0
     """For `fill`."""
-    reads: Annotated[int, between(1, 1 << 18)] = 1024
+    reads: Annotated[int, between(1, 1 << 18)] = 2048
     """For `chase`. A measurement gives the time of one read."""
     duration: Seconds = 0
     """For `spin`, up to 1 s."""
@@ -60,6 +61,8 @@ class LaunchKernel(ApiStep, name="launch"):
         alone = self.launch in ("chase", "spin")
         block = self.block or ((1, 1, 1) if alone else BLOCK)
         grid = (1, 1, 1) if alone else grid_for(builder, size, block)
+        if self.launch == "chase":
+            grid = (_CHASING_BLOCKS, 1, 1)
         if self.launch == "add":
             grid = (max(-(-size // 4 // max(math.prod(block), 1)), 1), 1, 1)
         if self.launch == "copy_both" and math.prod(block) % 64:
@@ -84,7 +87,9 @@ class LaunchKernel(ApiStep, name="launch"):
                     raise Mistake("chase has nothing to read in an empty buffer; give it a size.")
                 builder.trace.operations = self.reads
                 builder.trace.inputs.append(Transfer(f"pattern {CHASED_PATTERN}", views[0]))
-                return (*addresses, size, CHASED_PATTERN, self.reads, builder.wrong_flag())
+                turns = builder.own_device(8, "turns")
+                builder.prologue += [support("cudaMemset", turns, 0, 8), support("cudaDeviceSynchronize")]
+                return (*addresses, size, CHASED_PATTERN, self.reads, builder.wrong_flag(), turns)
             case "spin":
                 if self.duration > LONGEST_SPIN:
                     raise Mistake(
