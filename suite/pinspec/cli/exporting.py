@@ -21,7 +21,7 @@ def export(
     """Print a case as a standalone .cu file, with no GPU.
 
     \b
-    pinspec export 'register/same-page[allocation=malloc,alignment=64,distance=0,api=runtime]' --output repro.cu
+    pinspec export 'register/same-page[allocation=malloc,alignment=64,distance=0]' --output repro.cu
     """
     from pinspec.export.machines import machine_for
     from pinspec.export.program import export_case
