@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pinspec.report.splits import Splitter, describe_groups
+from pinspec.report.splits import Splitter
 from records import INVALID, SUCCESS, case, pinspec, step, write_run
 
 RUNTIMES = ("9.2", "10.0", "10.1", "10.2", "11.0", "11.8", "12.0", "12.4", "12.9", "13.0", "13.5")
@@ -52,8 +52,11 @@ def test_a_description_picks_exactly_its_cases(places):
     assert {place for place, each in enumerate(cases) if any(holds(rule, each) for rule in rules)} == places
 
 
-def test_the_awkward_majority_is_called_otherwise():
-    assert describe_groups(GRID, [[0], list(range(1, 16))]) == ["allocation=malloc distance=-100", "otherwise"]
+def test_an_awkward_rest_is_called_otherwise_except_where_rows_can_be_sorted_apart(tmp_path):
+    write_run(tmp_path, [case("demo/a", each, SUCCESS if each is GRID[0] else INVALID) for each in GRID])
+    printed = pinspec("report", tmp_path, "--table", "conformance")
+    assert printed.words.endswith(f"distance=-100 register data: {SUCCESS} otherwise register data: {INVALID}")
+    assert table(tmp_path)[0]["cases"] == "allocation!=malloc or distance>=-1"
 
 
 def test_a_spec_is_split_only_where_its_cases_differ(tmp_path):
@@ -127,5 +130,5 @@ def test_thirteen_targets_fit_a_screen_and_name_where_each_answer_changes(tmp_pa
     assert [row["changes_at"] for row in table(tmp_path)] == ["", "CUDA 11.0; driver 595.45.04 on 580.1", ""]
     printed = pinspec("report", tmp_path, "--table", "conformance")
     assert f"all - A A A B B B B B B B A B (-) skip: too old (A) register data: {INVALID} (B)" in printed.words
-    assert f"every target ----- {'-' * 26} demo/steady: A title all register data: {SUCCESS}" in printed.words
+    assert f"answer ----- {'-' * 26} demo/steady: A title all register data: {SUCCESS}" in printed.words
     assert max(map(len, printed.out.splitlines())) <= 100

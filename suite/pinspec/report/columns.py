@@ -1,9 +1,10 @@
 """Arranges runs as the columns of a table, each named by what tells it from the others."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from pinspec.report.clusters import Group, group_targets
 from pinspec.report.targets import Problem, Target, find_problems, merge_runs
@@ -95,6 +96,15 @@ class Results:
             if run := column.target.unfinished:
                 lines.append(f"{column.name}: a run stopped after {len(run.cases)} of {run.header.planned} cases.")
         return lines + [f"Odd one out: {column.name}: {column.odd}." for column in self.columns if column.odd]
+
+
+def on_which(chosen: Collection[Column], columns: Sequence[Column]) -> str:
+    """Such as ` on 9.2 to 10.2, 13.5`, and nothing for all the columns."""
+    stretches = [list(stretch) for inside, stretch in groupby(columns, chosen.__contains__) if inside]
+    if stretches == [list(columns)]:
+        return ""
+    names = [[column.short_name for column in stretch] for stretch in stretches]
+    return f" on {listing([f'{each[0]} to {each[-1]}' if len(each) > 2 else ', '.join(each) for each in names])}"
 
 
 def arrange(runs: Sequence[Run]) -> Results:

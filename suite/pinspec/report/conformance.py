@@ -9,7 +9,7 @@ from pinspec.report.answers import Answer, answer, step_changes, telling_steps
 from pinspec.report.columns import Column, Results
 from pinspec.report.document import Block, Paragraph
 from pinspec.report.grids import GridRow, absent_columns, lay_out, on_one_line, spec_heading
-from pinspec.report.splits import describe_groups
+from pinspec.report.splits import Splitter, describe_cases
 from pinspec.results.format import CaseRecord
 from pinspec.results.verdicts import VERDICTS
 
@@ -81,13 +81,13 @@ def _split(cases: list[CaseRecord], columns: Sequence[Column], series: list[_Ser
     for place, each in enumerate(records):
         changes = tuple(dict.fromkeys(_changes(each, series))) if len(distinct[place]) > 1 else ()
         groups.setdefault((tuple(map(common.__getitem__, each)), changes), []).append(place)
-    words = describe_groups([case.parameters for case in cases], list(groups.values()))
-    rows = []
-    for text, ((answers, changes), places) in zip(words, groups.items(), strict=True):
+    splitter, rows = Splitter([case.parameters for case in cases]), []
+    for (answers, changes), places in groups.items():
+        text = describe_cases(splitter, places)
         spellings = {tuple(map(literal.__getitem__, records[place])) for place in places}
         ids = tuple(cases[place].id for place in places)
         rows.append(Row(cases[0].spec, text, ids, spellings.pop() if len(spellings) == 1 else answers, changes))
-    return sorted(rows, key=lambda row: row.cases == "otherwise")
+    return rows
 
 
 def _version_series(columns: Sequence[Column]) -> list[_Series]:

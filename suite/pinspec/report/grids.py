@@ -1,11 +1,12 @@
 """Lays out rows of words with a column a target, so that they can be read however many targets there are."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from string import ascii_uppercase
 from typing import NamedTuple
 
 from pinspec.report.answers import MISSING
-from pinspec.report.columns import MOST_SPELT_OUT, Column, Results
+from pinspec.report.columns import MOST_SPELT_OUT, Column, Results, on_which
 from pinspec.report.document import Block, Heading, Paragraph, Table, text_frame
 from pinspec.results.format import Kind
 
@@ -22,7 +23,7 @@ class GridRow(NamedTuple):
 def headings(columns: Sequence[Column]) -> list[str]:
     if len(columns) <= MOST_SPELT_OUT:
         return ["CUDA " + "\n".join(column.parts) for column in columns]
-    return ["\n".join(column.parts).replace("\ndriver ", "\ndriver\n").replace(" on ", " on\n") for column in columns]
+    return ["\n".join(column.parts) for column in columns]
 
 
 def spec_heading(results: Results, spec: str) -> str:
@@ -39,17 +40,43 @@ def lay_out(rows: Sequence[GridRow], columns: Sequence[Column], level: int = 3) 
     """A long or a wide table comes in two parts, so that what differs is not lost among what does not."""
     spelt_out = len(columns) <= MOST_SPELT_OUT
     if len(columns) == 1 or (spelt_out and len(rows) <= _MOST_ROWS_IN_ONE_PART):
-        return _in_words(rows, columns)
+        return _in_words(_with_otherwise(rows, lambda row: None), columns)
+    rows = _with_otherwise(rows, lambda row: len(_answers(row)) == 1)
     blocks: list[Block] = []
-    if differing := [row for row in rows if len(set(row.cells)) > 1]:
-        blocks += [
-            Heading("Where targets differ", level),
-            *(_in_words if spelt_out else _in_letters)(differing, columns),
-        ]
-    if agreeing := [[row.spec, _stacked(row.cases), row.cells[0]] for row in rows if len(set(row.cells)) == 1]:
-        frame = text_frame(agreeing, ["spec", "cases", "every target"])
-        blocks += [Heading(f"The same on all {len(columns)} targets", level), Table(frame, grouped=True)]
+    if differing := [row for row in rows if len(_answers(row)) != 1]:
+        table = _in_words(differing, columns) if spelt_out else _in_letters(differing, columns)
+        blocks += [Heading("Where targets differ", level), *table]
+    if agreeing := [_agreed(row, columns) for row in rows if len(_answers(row)) == 1]:
+        frame = text_frame(agreeing, ["spec", "cases", "answer"])
+        blocks += [Heading(f"Where the {len(columns)} targets agree", level), Table(frame, grouped=True)]
     return blocks
+
+
+def _with_otherwise(rows: Sequence[GridRow], part: Callable[[GridRow], object]) -> list[GridRow]:
+    """Calls a spec's most awkward row `otherwise`, if all the spec's other rows stand above it in the same part."""
+    worded = []
+    for _, group in groupby(rows, lambda row: row.spec):
+        own = list(group)
+        awkward = max(own, key=lambda row: row.cases.count(" or "))
+        if " or " in awkward.cases and len(set(map(part, own))) == 1:
+            own = [*(row for row in own if row is not awkward), awkward._replace(cases="otherwise")]
+        worded += own
+    return worded
+
+
+def _answers(row: GridRow) -> set[str]:
+    """A version too old for a case does not disagree with those that ran it."""
+    return {cell for cell in row.cells if not cell.startswith("skip")} or set(row.cells)
+
+
+def _agreed(row: GridRow, columns: Sequence[Column]) -> list[str]:
+    (answer,) = _answers(row)
+    skips: dict[str, list[Column]] = {}
+    for cell, column in zip(row.cells, columns, strict=True):
+        if cell != answer:
+            skips.setdefault(cell.removeprefix("skip"), []).append(column)
+    remarks = [f"(skip{on_which(chosen, columns)}{reason})" for reason, chosen in skips.items()]
+    return [row.spec, _stacked(row.cases), "\n".join([answer, *remarks])]
 
 
 def _in_words(rows: Sequence[GridRow], columns: Sequence[Column]) -> list[Block]:
@@ -78,13 +105,24 @@ def _lettered(row: GridRow) -> list[str]:
     distinct = [cell for cell in dict.fromkeys(row.cells) if cell != MISSING]
     answers = [cell for cell in distinct if not cell.startswith("skip")]
     letters = dict.fromkeys(distinct, "-") | {cell: _letter(place) for place, cell in enumerate(answers)}
-    key = [f"({letter}) {on_one_line(cell)}" for cell, letter in letters.items()]
+    brief = dict(zip(answers, _without_shared_steps(answers), strict=True))
+    key = [f"({letter}) {on_one_line(brief.get(cell, cell))}" for cell, letter in letters.items()]
     return [
         row.spec,
         _stacked(row.cases),
         *(letters.get(cell, "?") for cell in row.cells),
         "\n".join([*key, row.remark]),
     ]
+
+
+def _without_shared_steps(answers: Sequence[str]) -> list[str]:
+    """Steps are lined up from the last, since a verdict may stand before the first."""
+    backwards = [cell.split("\n")[::-1] for cell in answers]
+    shared = {place for place, lines in enumerate(zip(*backwards, strict=False)) if len(set(lines)) == 1}
+    kept = [[line for place, line in enumerate(lines) if place not in shared or line.isupper()] for lines in backwards]
+    if any(all(line.isupper() for line in lines) for lines in kept):
+        return list(answers)
+    return ["\n".join(reversed(lines)) for lines in kept]
 
 
 def _letter(place: int) -> str:

@@ -69,20 +69,10 @@ class Splitter:
         return f"{name}={','.join(values)}"
 
 
-def describe_groups(cases: Sequence[Mapping[str, str]], groups: Sequence[Sequence[int]]) -> list[str]:
-    """Words for each group of a partition. The one that is hardest to describe may be called `otherwise`."""
-    splitter = Splitter(cases)
-    found = [splitter.describe(group) for group in groups]
-    words = [join_alternatives(each, len(group)) for each, group in zip(found, groups, strict=True)]
-    hardest = max(range(len(groups)), key=lambda place: (len(found[place]), len(groups[place])))
-    if len(found[hardest]) > 1 and len(groups[hardest]) == max(map(len, groups)):
-        words[hardest] = "otherwise"
-    return words
-
-
-def join_alternatives(alternatives: Sequence[str], cases: int) -> str:
+def describe_cases(splitter: Splitter, places: Sequence[int]) -> str:
+    alternatives = splitter.describe(places)
     if len(alternatives) > _MOST_ALTERNATIVES:
-        return f"{listing(alternatives, _MOST_ALTERNATIVES - 1, ' or ')} ({count(cases, 'case')})"
+        return f"{listing(alternatives, _MOST_ALTERNATIVES - 1, ' or ')} ({count(len(places), 'case')})"
     return " or ".join(alternatives) or "all"
 
 

@@ -7,7 +7,7 @@ from textwrap import shorten
 import pandas as pd
 
 from pinspec.report.answers import MISSING, skip_reason, step_changes, step_name
-from pinspec.report.columns import MOST_SPELT_OUT, Column, Results
+from pinspec.report.columns import MOST_SPELT_OUT, Column, Results, on_which
 from pinspec.report.document import Block, Items, Table, text_frame
 from pinspec.report.grids import headings
 from pinspec.report.throughput import Scale, setting, state, throughput_rows
@@ -78,8 +78,7 @@ def _gather(results: Results, key: Callable[[CaseRecord], str]) -> dict[str, lis
 
 
 def _where(found: Sequence[tuple[CaseRecord, Column]], results: Results) -> str:
-    names = list(dict.fromkeys(column.short_name for _, column in found))
-    return "" if len(names) == len(results.columns) else f" on {listing(names)}"
+    return on_which({column for _, column in found}, results.columns)
 
 
 def _urgency(case: CaseRecord) -> str:
@@ -132,8 +131,10 @@ def _changed_specs(before: Column, after: Column) -> Iterator[str]:
 def _headline(results: Results) -> list[Block]:
     cases = [case for case in results.cases if case.spec == HEADLINE_SPEC]
     having = [column for column in results.columns if any(case.id in column.cases for case in cases)]
-    # Odd nodes matter most, and then the newest versions.
-    kept = sorted(having, key=lambda column: bool(column.odd))[-MOST_SPELT_OUT:]
+    # Odd nodes matter most, and then the newest runtimes on the usual driver.
+    kept = sorted(having, key=lambda column: (bool(column.odd), len(column.members), not column.details))[
+        -MOST_SPELT_OUT:
+    ]
     columns = [column for column in having if column in kept]
     rows = [
         [setting(row.case.parameters), *(_headline_cell(record, row.scale) for record in row.records)]

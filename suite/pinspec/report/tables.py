@@ -9,9 +9,11 @@ import pandas as pd
 from pinspec.errors import PinspecError
 from pinspec.report import conformance, summary, throughput, winners
 from pinspec.report.columns import Results, arrange
-from pinspec.report.document import Block, Heading, Items, Paragraph, Table, as_markdown, as_text
+from pinspec.report.document import Block, Heading, Items, Paragraph, Table
 from pinspec.report.formats import as_csv, as_json
 from pinspec.report.long import arrange_apart, long_frame
+from pinspec.report.markdown import as_markdown
+from pinspec.report.text import as_text
 from pinspec.results.files import Run
 from pinspec.results.format import Kind
 

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from pinspec.errors import printable
 from pinspec.report.columns import Results, arrange
 from pinspec.report.conformance import conformance_blocks
-from pinspec.report.document import Block, Items, as_text
+from pinspec.report.document import Block, Items
 from pinspec.report.summary import summary_blocks, verdict_counts
+from pinspec.report.text import as_text
 from pinspec.report.throughput import throughput_blocks
 from pinspec.report.winners import pinning_blocks, winners_blocks
 from pinspec.results.files import Run

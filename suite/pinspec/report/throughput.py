@@ -6,10 +6,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from pinspec.report.answers import MISSING, skip_reason
-from pinspec.report.columns import MOST_SPELT_OUT, Column, Results
+from pinspec.report.columns import MOST_SPELT_OUT, Column, Results, on_which
 from pinspec.report.document import Block, Paragraph, Table, text_frame
 from pinspec.report.grids import absent_columns, headings, spec_heading
-from pinspec.report.words import figure, listing, time_unit, times
+from pinspec.report.words import figure, time_unit, times
 from pinspec.results.format import CaseRecord, Timing
 from pinspec.results.verdicts import judge
 
@@ -75,10 +75,6 @@ def throughput_blocks(results: Results) -> list[Block]:
     by_spec = results.cases_by_spec("throughput")
     if not by_spec:
         return []
-    return [*rates_table(results, by_spec, columns), *absent_columns(results, "throughput")]
-
-
-def rates_table(results: Results, by_spec: Mapping[str, list[CaseRecord]], columns: Sequence[Column]) -> list[Block]:
     roomy = len(columns) <= MOST_SPELT_OUT
     rows = [row for cases in by_spec.values() for row in throughput_rows(cases, columns)]
     lines = [
@@ -93,7 +89,8 @@ def rates_table(results: Results, by_spec: Mapping[str, list[CaseRecord]], colum
     keys = ["spec", "case", "clock", *([] if roomy else ["unit"])]
     frame, annotated = text_frame(lines, [*keys, *headings(columns), "notes"]), any(line[-1] for line in lines)
     table = Table(frame if annotated else frame.iloc[:, :-1], True, annotated, figures_from=len(keys))
-    return [table, *_key([record.timing for row in rows for record in row.records if record and record.timing])]
+    timings = [record.timing for row in rows for record in row.records if record and record.timing]
+    return [table, *_key(timings), *absent_columns(results, "throughput")]
 
 
 def setting(parameters: Mapping[str, str]) -> str:
@@ -118,13 +115,14 @@ def _cell(record: CaseRecord | None, scale: Scale, roomy: bool) -> str:
 
 def _notes(row: Row, columns: Sequence[Column], everything: bool) -> list[str]:
     """With `everything`, also what a printed cell shows by itself."""
-    where: dict[str, list[str]] = {}
+    where: dict[str, list[Column]] = {}
     for record, column in zip(row.records, columns, strict=True):
         notes = [_reason(record)] if record else [MISSING] * everything
         notes += ["GPU shared"] if everything and record and record.timing and record.timing.gpu_shared else []
         for note in filter(None, notes):
-            where.setdefault(note, []).append(column.short_name)
-    return [note if len(names) == len(columns) else f"{note} (on {listing(names)})" for note, names in where.items()]
+            where.setdefault(note, []).append(column)
+    places = {note: on_which(chosen, columns).strip() for note, chosen in where.items()}
+    return [f"{note} ({place})" if place else note for note, place in places.items()]
 
 
 def _reason(record: CaseRecord) -> str:

@@ -7,9 +7,11 @@ from itertools import chain
 import pandas as pd
 
 from pinspec.report.compare.changes import KINDS, Change, Comparison
-from pinspec.report.document import Block, Heading, Items, Paragraph, Table, as_markdown, as_text, text_frame
+from pinspec.report.document import Block, Heading, Items, Paragraph, Table, text_frame
 from pinspec.report.formats import as_csv
-from pinspec.report.splits import Splitter, join_alternatives
+from pinspec.report.markdown import as_markdown
+from pinspec.report.splits import Splitter, describe_cases
+from pinspec.report.text import as_text
 from pinspec.report.words import count, listing
 from pinspec.results.format import CaseRecord
 
@@ -100,5 +102,5 @@ def _cases_in_words(records: Sequence[CaseRecord], ids: Sequence[str]) -> str:
         return ""
     chosen = set(ids)
     places = [place for place, record in enumerate(records) if record.id in chosen]
-    alternatives = Splitter([record.parameters for record in records]).describe(places)
-    return records[0].spec + (f" {join_alternatives(alternatives, len(places))}" if alternatives else "")
+    words = describe_cases(Splitter([record.parameters for record in records]), places)
+    return records[0].spec if len(places) == len(records) else f"{records[0].spec} {words}"
