@@ -20,4 +20,8 @@ steps:
       - {when: {cudaDevAttrPageableMemoryAccess: 1}, status: [cudaSuccess, cudaErrorInvalidValue], basis: observed}
       - cudaErrorInvalidValue
   - {prefetch: data, api: $api, expect: *answer}
-  - {range_attribute: data, attribute: read_mostly, api: $api, when: {cudaDevAttrPageableMemoryAccess: 0}, expect: *answer}
+  - range_attribute: data
+    attribute: read_mostly
+    api: $api
+    when: {cudaDevAttrPageableMemoryAccess: 0}
+    expect: *answer

@@ -11,6 +11,11 @@ steps:
   - write: data
   - {write: target, bytes: 0}
   - {create_stream: work, kind: $stream}
-  - {copy: data, to: target, via: batch, stream: work, api: $api, expect: {when: {stream: legacy}, status: cudaErrorInvalidValue}}
+  - copy: data
+    to: target
+    via: batch
+    stream: work
+    api: $api
+    expect: {when: {stream: legacy}, status: cudaErrorInvalidValue}
   - synchronize:
   - {read: target, expect: [{when: {stream: legacy}, bytes: 0}, {bytes: pattern 1}]}

@@ -13,7 +13,11 @@ steps:
   - {write: target, bytes: 0}
   - create_stream: work
   - {begin_capture: work, mode: $mode}
-  - {copy: data, to: target, via: $via, stream: work, expect: {when: {via: batch}, status: cudaErrorStreamCaptureUnsupported}}
+  - copy: data
+    to: target
+    via: $via
+    stream: work
+    expect: {when: {via: batch}, status: cudaErrorStreamCaptureUnsupported}
   - {end_capture: work, expect: [{when: {via: batch}, nodes: 0}, {nodes: 1}]}
   - replay: work
   - synchronize: work

@@ -6,6 +6,7 @@ buffers:
   data: {allocation: host_alloc, size: 4KiB}
 steps:
   - {create_stream: work, kind: $stream}
-  - {begin_capture: work, expect: {when: {stream: legacy}, status: [cudaErrorStreamCaptureUnsupported, cudaErrorInvalidValue]}}
+  - begin_capture: work
+    expect: {when: {stream: legacy}, status: [cudaErrorStreamCaptureUnsupported, cudaErrorInvalidValue]}
   - {launch: fill, buffer: data, stream: work}
   - {end_capture: work, when: {stream: "!= legacy"}, expect: {nodes: 1}}

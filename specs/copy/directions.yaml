@@ -1,4 +1,4 @@
-title: A copy between any two kinds of memory delivers its bytes, plain with its direction stated and async with it inferred
+title: A copy between any two kinds of memory delivers its bytes, with the direction stated or inferred
 sources:
   - cuda_runtime_api.h on cudaMemcpy
   - cuda_runtime_api.h on cudaMemcpyAsync

@@ -19,4 +19,7 @@ steps:
     expect:
       when: {kind: invalid}
       status: cudaErrorInvalidMemcpyDirection
-      known: {when: {runtime: "<= 11.0"}, status: cudaErrorInvalidValue, note: an unknown kind is documented as InvalidMemcpyDirection}
+      known:
+        when: {runtime: "<= 11.0"}
+        status: cudaErrorInvalidValue
+        note: an unknown kind is documented as InvalidMemcpyDirection

@@ -8,5 +8,9 @@ buffers:
   data: {allocation: $allocation, size: 4MiB}
   roomy: {allocation: device, size: 8MiB}
 steps:
-  - {copy: data, to: roomy, size: $size, api: $api, expect: &past {when: {size: "> 4MiB"}, status: cudaErrorInvalidValue}}
+  - copy: data
+    to: roomy
+    size: $size
+    api: $api
+    expect: &past {when: {size: "> 4MiB"}, status: cudaErrorInvalidValue}
   - {copy: roomy, to: data, size: $size, api: $api, expect: *past}

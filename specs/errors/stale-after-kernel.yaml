@@ -18,7 +18,9 @@ steps:
     when: {ask: attributes}
     as: query
     expect: {when: {runtime: "< 11.0"}, status: cudaErrorInvalidValue}
-  - {get_last_error: , when: {cleared: true}, expect: {when: {query: cudaErrorInvalidValue}, status: cudaErrorInvalidValue}}
+  - get_last_error:
+    when: {cleared: true}
+    expect: {when: {query: cudaErrorInvalidValue}, status: cudaErrorInvalidValue}
   - {launch: fill, buffer: result, value: 7, expect: cudaSuccess}
   - {synchronize: , expect: cudaSuccess}
   - {get_last_error: , expect: {when: {cleared: false, query: cudaErrorInvalidValue}, status: cudaErrorInvalidValue}}

@@ -16,5 +16,7 @@ steps:
     expect:
       - {when: {call: cuda_free, allocation: [managed, device]}, status: cudaSuccess}
       - {when: {call: cuda_free_host, allocation: host_alloc}, status: cudaSuccess}
-      - {when: {call: cuda_free, api: runtime, runtime: "<= 10.0"}, status: cudaErrorInvalidDevicePointer, basis: observed}
+      - when: {call: cuda_free, api: runtime, runtime: "<= 10.0"}
+        status: cudaErrorInvalidDevicePointer
+        basis: observed
       - cudaErrorInvalidValue

@@ -19,5 +19,8 @@ steps:
     expect:
       - {when: {api: driver}, status: CUDA_ERROR_INVALID_VALUE, basis: observed}
       - status: cudaErrorInvalidConfiguration
-        known: {when: {runtime: ">= 13"}, status: cudaErrorInvalidValue, note: too many blocks is documented as InvalidConfiguration}
+        known:
+          when: {runtime: ">= 13"}
+          status: cudaErrorInvalidValue
+          note: too many blocks is documented as InvalidConfiguration
   - {read: out, expect: {bytes: 0}}

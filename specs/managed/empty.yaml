@@ -11,4 +11,7 @@ steps:
     expect:
       - {when: {size: 1}, pointer: set}
       - status: cudaErrorInvalidValue
-        known: {when: {api: runtime, runtime: "> 11.0"}, pointer: "null", note: a size of 0 is documented as InvalidValue}
+        known:
+          when: {api: runtime, runtime: "> 11.0"}
+          pointer: "null"
+          note: a size of 0 is documented as InvalidValue

@@ -4,7 +4,8 @@ sources:
   - 'Question "CUDA: determine whether a host buffer is pinned (page-locked)"'
   - cuda_runtime_api.h on cudaHostGetFlags
 matrix:
-  allocation: [malloc, mmap, huge_pages, mlocked, shared_memory, file, registered, host_alloc, malloc_host, managed, device]
+  allocation: [malloc, mmap, huge_pages, mlocked, shared_memory, file, registered, host_alloc, malloc_host, managed,
+               device]
   api: [runtime, driver]
 buffers:
   data: {allocation: $allocation, size: 40}

@@ -3,7 +3,8 @@ about: Host-alloc memory gives the same error as device memory or a null pointer
 sources: 'Question "CUDA: determine whether a host buffer is pinned (page-locked)"'
 basis: observed
 matrix:
-  allocation: [malloc, mmap, huge_pages, mlocked, shared_memory, registered, host_alloc, write_combined, managed, device]
+  allocation: [malloc, mmap, huge_pages, mlocked, shared_memory, registered, host_alloc, write_combined, managed,
+               device]
 buffers:
   data: {allocation: $allocation, size: 40}
 steps:

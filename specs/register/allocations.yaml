@@ -2,7 +2,8 @@ title: Ordinary memory can be registered, and memory from CUDA cannot
 sources: https://github.com/openucx/ucx/issues/4393
 basis: observed
 matrix:
-  allocation: [malloc, mmap, huge_pages, mlocked, shared_memory, memfd, host_alloc, malloc_host, write_combined, managed, device]
+  allocation: [malloc, mmap, huge_pages, mlocked, shared_memory, memfd, host_alloc, malloc_host, write_combined,
+               managed, device]
   api: [runtime, driver]
 buffers:
   data: {allocation: $allocation, size: 64KiB}
@@ -10,7 +11,9 @@ steps:
   - register: data
     api: $api
     as: pin
-    expect: {when: {allocation: [host_alloc, malloc_host, write_combined, managed, device]}, status: cudaErrorInvalidValue}
+    expect:
+      when: {allocation: [host_alloc, malloc_host, write_combined, managed, device]}
+      status: cudaErrorInvalidValue
   - {launch: fill, buffer: data, value: 7}
   - synchronize:
   - {read: data, expect: {bytes: 7}}

@@ -10,6 +10,8 @@ buffers:
   second: {after: first, distance: $distance, size: 100}
 steps:
   - {register: first, api: driver}
-  - {register: second, api: driver, expect: {when: {distance: "< 0"}, status: CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED}}
+  - register: second
+    api: driver
+    expect: {when: {distance: "< 0"}, status: CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED}
   - {unregister: first, api: driver}
   - {unregister: second, api: driver, expect: {when: {distance: "< 0"}, status: CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED}}

@@ -9,4 +9,7 @@ buffers:
 steps:
   - {synchronize: , by: loader, when: {runtime_call_first: true}}
   - {pointer_attributes: pinned, api: driver, by: loader, expect: {type: host}}
-  - {register: data, api: driver, by: loader, expect: {when: {runtime_call_first: false}, status: CUDA_ERROR_INVALID_CONTEXT}}
+  - register: data
+    api: driver
+    by: loader
+    expect: {when: {runtime_call_first: false}, status: CUDA_ERROR_INVALID_CONTEXT}
