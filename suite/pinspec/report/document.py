@@ -32,6 +32,8 @@ class Table(NamedTuple):
     """The last column is prose. Plain text puts it beneath its row."""
     figures_from: int | None = None
     """The first of the columns that are aligned right."""
+    wrapped: bool = True
+    """Whether plain text may break a cell's lines, which spoils a row for `grep`."""
 
 
 Block = Heading | Paragraph | Items | Table

@@ -77,7 +77,7 @@ def _long_blocks(results: Results, table: str | None) -> list[Block]:
     frame = make_frame(results, table, long=True)
     frame["observed"] = frame["observed"].where(frame["observed"] != "", frame["reason"])
     brief = frame[[name for name in _BRIEF if name in frame]].astype(object)
-    return [Table(brief.map(_long_cell))]
+    return [Table(brief.map(_long_cell), wrapped=False)]
 
 
 def _long_cell(value: object) -> str:

@@ -1,6 +1,7 @@
 """Prints blocks as plain text, with no control characters, within a screen's width."""
 
 import re
+import sys
 from collections.abc import Iterable
 from itertools import zip_longest
 
@@ -47,7 +48,7 @@ def _text_table(table: Table) -> list[str]:
     rows, inner = cell_lines(table), slice(table.grouped, -1 if table.annotated else None)
     indent = "  " * table.grouped
     footnotes = _fold_headings(rows, inner, WIDTH - len(indent))
-    widths = _fit([row[inner] for row in rows], len(indent))
+    widths = _fit([row[inner] for row in rows], len(indent)) if table.wrapped else [sys.maxsize] * len(rows[0])
     # Each row becomes as many one-line rows as it is high, so that other lines can go between the rows.
     stacks = [list(zip_longest(*map(_wrap_cell, row[inner], widths), fillvalue="")) for row in rows]
     flat = [line for stack in stacks for line in stack]

@@ -10,11 +10,13 @@ from pinspec.results.format import Timing
 
 Outcome = Literal["same", "inconclusive", "slower", "faster"]
 
-# All are standard deviations of the logarithm of a time, so 0.01 is 1%.
-_LEAST_SPREAD: dict[Clock, float] = {"device": 0.005, "host": 0.05}
-"""Between processes. Three that agree more closely than this do so by luck."""
-_DRIFT: dict[Clock, float] = {"device": 0.005, "host": 0.08}
+# Spreads are standard deviations of the logarithm of a time, so 0.01 is 1%.
+_LEAST_SPREAD: dict[Clock, float] = {"device": 0.009, "host": 0.05}
+"""Between processes. Three that agree more closely than this do so by luck, and one cannot disagree at all."""
+_DRIFT: dict[Clock, float] = {"device": 0.005, "host": 0.06}
 """Between runs. It moves all the processes of a run alike, so their spread cannot show it."""
+_JITTER_SECONDS, _MOST_JITTER = 0.15e-6, 0.05
+"""An operation takes a little more or less in each process however short it is, which tells on the shortest."""
 _SIGMAS = 6.0
 """A comparison tests hundreds of cases, on a spread estimated from a handful of processes."""
 
@@ -39,7 +41,10 @@ def compare_timings(old: Timing, new: Timing, threshold: float) -> SpeedChange:
 def _noise(old: Timing, new: Timing) -> float:
     """The standard error of the shift."""
     sides = [[math.log(median(samples)) for samples in timing.samples] for timing in (old, new)]
-    spread = max(_pooled_spread(sides), _LEAST_SPREAD[new.clock])
+    # All that one process can tell of its noise is the interval of its median.
+    lone = [math.log(timing.high / timing.low) / 2 for timing in (old, new) if len(timing.samples) == 1]
+    jitter = min(_JITTER_SECONDS / old.seconds, _MOST_JITTER)
+    spread = max(_pooled_spread(sides), _LEAST_SPREAD[new.clock], jitter, *lone)
     return math.hypot(spread * math.sqrt(sum(1 / len(side) for side in sides)), _DRIFT[new.clock])
 
 
