@@ -17,7 +17,7 @@ from rattler import Subdir
 
 from pinspec.errors import PinspecError, TargetError
 from pinspec.runner import libraries
-from pinspec.runner.fetch import fetch, newest_of_each_major
+from pinspec.runner.fetch import fetch
 from pinspec.runner.fetch.condarc import conda_forge
 
 WHEELS = {
@@ -211,7 +211,7 @@ def test_an_unwritable_cache_names_the_override(cache):
 def test_an_index_that_does_not_answer_is_named(server, mirror):
     shutil.rmtree(mirror / "wheels")
     with pytest.raises(TargetError, match=r"pip could not list nvidia-cuda-runtime-cu11 \(No matching"):
-        newest_of_each_major("13.0")
+        fetch([], [])
     next(mirror.rglob("cuda-compat-impl-590*")).unlink()
     with pytest.raises(TargetError, match=r"conda-forge could not deliver cuda-compat-impl-590.*404"):
         fetch([], ["590"])
@@ -236,16 +236,6 @@ def test_an_interrupted_fetch_leaves_no_file_and_can_be_repeated(server, cache, 
     server.stall = False
     assert contents(fetch([], ["590"])) == ["conda 590.48.01 build 0"]
     assert sorted(path.name for path in cache.iterdir()) == [".lock", "drivers"]
-
-
-@pytest.mark.parametrize(("limit", "expected"), [("13.0", ["11.8", "12.10", "13.5"]), ("11.4", ["11.8"])])
-def test_the_newest_of_each_major_stops_at_the_drivers_major(mirror, limit, expected):
-    assert newest_of_each_major(limit) == expected
-
-
-def test_a_driver_older_than_every_wheel_is_sent_to_conda_forge():
-    with pytest.raises(TargetError, match=r"pinspec fetch --runtime 10\.2"):
-        newest_of_each_major("10.2")
 
 
 @pytest.mark.parametrize(

@@ -24,19 +24,6 @@ def fetch(runtimes: Sequence[str], drivers: Sequence[str]) -> list[Library]:
     return list(dict.fromkeys(stored))
 
 
-def newest_of_each_major(limit: str) -> list[str]:
-    """The newest runtime wheel of each major version that a driver for CUDA `limit` accepts, as "12.9"."""
-    projects = [name for name, majors in wheels.PROJECTS.items() if majors.start <= _major(limit)]
-    offered = [wheel for project in projects for wheel in wheels.runtimes(project)]
-    accepted = [wheel for wheel in offered if _major(wheel.version) <= _major(limit)]
-    if not accepted:
-        raise TargetError(
-            f"No runtime wheel is old enough for a driver of CUDA {limit}; "
-            f"get one from conda-forge with `pinspec fetch --runtime {limit}`."
-        )
-    return [major_minor(wheel.version) for wheel in _newest_of_each(_major, accepted)]
-
-
 class _Offers:
     """What the indexes hold. Each is asked once at most, and only when needed."""
 
