@@ -2,7 +2,6 @@
 
 import argparse
 import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -27,7 +26,7 @@ def suite(session: nox.Session) -> None:
         run_and_tabulate(session, [str(major) for major in range(OLDEST_WHEEL, cuda + 1)])
     else:
         session.warn("This machine has no NVIDIA GPU, so nothing ran. The tables show the recorded runs.")
-        tabulate(session, ["--recorded"], RESULTS)
+        tabulate(session, ["--recorded"], read_options(session)[0].out)
 
 
 @nox.session
@@ -55,6 +54,9 @@ def record(session: nox.Session) -> None:
         run = ("pinspec", "run", "--include", "disruptive,large", "--out", folder)
         session.run(*run, *each("--runtime", RUNTIMES), success_codes=[0, FAILED])
         session.run(*run, "--runtime", "13.0", *each("--driver", DRIVERS), success_codes=[0, FAILED])
+        # A failed case hides the status of a target that could not run.
+        if len(list(Path(folder).iterdir())) != len(RUNTIMES) + len(DRIVERS):
+            session.error("Not every target ran, so the recorded runs stay as they are.")
         session.run("python", "-m", "pinspec.results.recording", folder)
 
 
@@ -93,23 +95,28 @@ def require_gpu(session: nox.Session) -> None:
         session.error("This machine has no NVIDIA GPU.")
 
 
-def run_and_tabulate(session: nox.Session, runtimes: Sequence[str]) -> None:
+def read_options(session: nox.Session) -> tuple[argparse.Namespace, list[str]]:
+    """The options that a session acts on itself, and the arguments that it only passes on."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--runtime", action="append", default=[])
     parser.add_argument("--driver", action="append", default=[])
-    parser.add_argument("--out", type=Path, default=RESULTS.absolute())
-    given, rest = parser.parse_known_args(session.posargs)
+    parser.add_argument("--out", type=lambda text: Path(session.invoked_from, text), default=RESULTS.absolute())
+    return parser.parse_known_args(session.posargs)
+
+
+def run_and_tabulate(session: nox.Session, runtimes: Sequence[str]) -> None:
+    given, rest = read_options(session)
     runtimes = given.runtime or runtimes
     with session.chdir(session.invoked_from):
         # With no network the fetch fails, and the run goes on with what the cache holds.
         if wanted := [*each("--runtime", versions(runtimes)), *each("--driver", versions(given.driver))]:
             session.run("pinspec", "fetch", *wanted, success_codes=[0, NO_TARGET])
-        started = 0 if "--resume" in rest else time.time()
+        earlier = set() if "--resume" in rest else set(given.out.glob("*.jsonl"))
         targets = [*each("--runtime", runtimes), *each("--driver", given.driver)]
         try:
             session.run("pinspec", "run", *rest, *targets, "--out", str(given.out))
         finally:
-            if files := [str(file) for file in sorted(given.out.glob("*.jsonl")) if file.stat().st_mtime >= started]:
+            if files := [str(file) for file in sorted(set(given.out.glob("*.jsonl")) - earlier)]:
                 tabulate(session, files, given.out)
 
 

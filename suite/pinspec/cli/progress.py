@@ -16,7 +16,6 @@ from pinspec.runner.failures import describe_failure
 from pinspec.spec.model import Case
 from pinspec.spec.selection import Filter, select
 
-INTERRUPTED = 130
 _MOST_FAILURES_SHOWN = 3
 _FEWEST_FOR_A_BAR = 20
 
@@ -27,34 +26,38 @@ def follow(engine: Engine, found: Sequence[Case], chosen: Filter, strict: bool, 
     # pandas loads while the GPU works. Frequent switches keep it from holding up the threads that feed workers.
     sys.setswitchinterval(0.0002)
     threading.Thread(target=import_module, args=["pinspec.report.terminal"], daemon=True).start()
-    runs: list[Run] = []
-    failures: list[Finished] = []
-    refused = False
-    try:
-        with closing(engine.run(cases, chosen.include)) as events, _bar(len(cases) * len(engine.targets)) as advance:
-            for event in events:
-                if isinstance(event, Refused):
-                    refused = True
-                    say(event.reason)
-                elif isinstance(event, Began):
-                    runs.append(event.run)
-                    say(_introduce(event))
-                else:
-                    advance()
-                    if judge(event.record).fails(strict=strict, require_all=require_all):
-                        failures.append(event)
-    except KeyboardInterrupt:
-        say("Interrupted. The finished cases are kept, and the same command with --resume goes on from there.")
-        return INTERRUPTED
-    if runs:
-        _report(runs, failures, {case.id: case for spec in {case.spec for case in cases} for case in spec.cases})
+    runs, finished, refused = _watch(engine, cases, chosen.include)
+    failures = [each for each in finished if judge(each.record).fails(strict=strict, require_all=require_all)]
+    for failure in failures[:_MOST_FAILURES_SHOWN]:
+        # It may be a case that only came along as another's reference.
+        case = next(own for spec in {case.spec for case in cases} for own in spec.cases if own.id == failure.record.id)
+        print(describe_failure(case, failure, engine.options, chosen.include), end="\n\n")
+    if finished:
+        _report(runs)
     for tag in sorted({tag for case in withheld for tag in chosen.lacks(case)}):
         say(f"Left out {count(sum(tag in chosen.lacks(case) for case in withheld), 'case')} that need --include {tag}.")
     gc.freeze()  # Or Python would spend longer on tidying up pandas at exit than the tables took.
-    idle = [run for run in runs if run.idle]
+    idle = [run for run in runs if run.complete and run.idle]
     for run in idle:
         say(f"Nothing ran on runtime {run.header.environment.runtime}: {next(iter(run.cases.values())).skipped}.")
     return 1 if failures else TargetError.status if refused or idle else 0
+
+
+def _watch(engine: Engine, cases: Sequence[Case], include: Sequence[str]) -> tuple[list[Run], list[Finished], bool]:
+    """Gives the runs, their cases, and whether any target was refused."""
+    runs, finished, refused = [], [], False
+    with closing(engine.run(cases, include)) as events, _bar(len(cases) * len(engine.targets)) as advance:
+        for event in events:
+            if isinstance(event, Refused):
+                refused = True
+                say(event.reason)
+            elif isinstance(event, Began):
+                runs.append(event.run)
+                say(_introduce(event))
+            else:
+                finished.append(event)
+                advance()
+    return runs, finished, refused
 
 
 def _introduce(began: Began) -> str:
@@ -66,11 +69,9 @@ def _introduce(began: Began) -> str:
     )
 
 
-def _report(runs: list[Run], failures: list[Finished], cases: dict[str, Case]) -> None:
+def _report(runs: list[Run]) -> None:
     from pinspec.report.terminal import summarise
 
-    for target, run, record in failures[:_MOST_FAILURES_SHOWN]:
-        print(describe_failure(cases[record.id], record, target, run), end="\n\n")
     print(summarise(runs), flush=True)
     say(f"Results: {runs[0].path if len(runs) == 1 else runs[0].path.parent}")
 

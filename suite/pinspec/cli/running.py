@@ -1,12 +1,17 @@
 """`pinspec run`."""
 
+import signal
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pinspec.cli.specs import Include, OnlyKind, Specs, Where
+from pinspec.cli.terminal import say
 from pinspec.runner.options import HELP, Options
+
+INTERRUPTED = 130
 
 
 def run(
@@ -38,16 +43,21 @@ def run(
     pinspec run register/same-page --runtime 11.8 --runtime 13.0
     pinspec run my-specs/ --only conformance --strict --require-all
     """
-    from pinspec.runner.engine import Engine
+    from pinspec.runner.engine import HOW_TO_RESUME, Engine
 
+    # A batch system ends a job with SIGTERM.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     targets = (runtime or (), driver or (), device or (), under)
-    engine = Engine(Options(*targets, out, label, isolate, shuffle, resume, host_memory, scratch, timeout))
+    options = Options(*targets, out, label, isolate, shuffle, resume, host_memory, scratch, timeout)
     try:
-        # Only now, so that the first worker makes its context while all this loads.
-        from pinspec.cli.progress import follow
-        from pinspec.spec.selection import Filter, find_cases
+        with closing(Engine(options)) as engine:
+            # Only now, so that the first worker makes its context while all this loads.
+            from pinspec.cli.progress import follow
+            from pinspec.spec.selection import Filter, find_cases
 
-        status = follow(engine, find_cases(specs or []), Filter(where or (), only, include or ()), strict, require_all)
-    finally:
-        engine.close()
+            cases, chosen = find_cases(specs or []), Filter(where or (), only, include or ())
+            status = follow(engine, cases, chosen, strict, require_all)
+    except KeyboardInterrupt:
+        say(f"Interrupted. {HOW_TO_RESUME}")
+        status = INTERRUPTED
     raise typer.Exit(status)

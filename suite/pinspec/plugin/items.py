@@ -12,7 +12,6 @@ from pinspec.plugin.submission import Submission
 from pinspec.results.format import Timing
 from pinspec.results.verdicts import judge
 from pinspec.runner.engine import Finished
-from pinspec.runner.failures import describe_failure
 from pinspec.runner.targets import Target
 from pinspec.spec.model import Case
 from pinspec.spec.selection import load_once
@@ -88,7 +87,7 @@ class CaseItem(pytest.Function):
         judgement, option = judge(finished.record), self.config.getoption
         self.user_properties += [("verdict", judgement.verdict), ("runtime", finished.run.header.environment.runtime)]
         if judgement.fails(strict=option("pinspec_strict"), require_all=option("pinspec_require_all")):
-            pytest.fail(describe_failure(self._case, finished.record, finished.target, finished.run), pytrace=False)
+            pytest.fail(Submission.of(self.config).describe_failure(self._case, finished), pytrace=False)
         if judgement.verdict == "skip":
             raise pytest.skip.Exception(printable(judgement.reason), _use_item_location=True)
         if judgement.verdict in ("known", "changed"):

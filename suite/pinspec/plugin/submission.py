@@ -10,6 +10,7 @@ import pytest
 from pinspec.errors import PinspecError, TargetError, printable
 from pinspec.results.files import Run
 from pinspec.runner.engine import Began, Engine, Event, Finished, Refused
+from pinspec.runner.failures import describe_failure
 from pinspec.runner.gpus import has_nvidia_hardware
 from pinspec.runner.options import Options
 from pinspec.runner.targets import Target, choose_targets
@@ -55,7 +56,7 @@ class Submission:
     def wait_for(self, case: Case, target: Target | None) -> Finished:
         while (case.id, target) not in self._finished and target not in self._refusals:
             self._take_event()
-        if target not in self._refusals:
+        if (case.id, target) in self._finished:
             return self._finished[case.id, target]
         excused = self._config.getoption("pinspec_skip_without_gpu") and not has_nvidia_hardware()
         if excused or target in self._reported:
@@ -63,6 +64,9 @@ class Submission:
         # One failure says it as well as a thousand would.
         self._reported.add(target)
         pytest.fail(self._refusals[target], pytrace=False)
+
+    def describe_failure(self, case: Case, finished: Finished) -> str:
+        return describe_failure(case, finished, self._options, self._filter.include)
 
     def _take_event(self) -> None:
         if self._events is None:
@@ -102,6 +106,8 @@ class Submission:
             if not (session.shouldfail or session.shouldstop or session.exitstatus == pytest.ExitCode.INTERRUPTED):
                 for _ in self._events:  # The file ends only after its last case.
                     pass
+        except PinspecError as error:
+            pytest.exit(printable(str(error)), error.status)
         finally:
             self._events.close()
             self._engine.close()
@@ -110,9 +116,9 @@ class Submission:
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         for run in self._runs:
-            idle = " (every case was skipped)" * run.idle
+            note = " (every case was skipped)" * run.idle if run.complete else " (unfinished; see --pinspec-resume)"
             terminalreporter.write_line(
-                printable(f"pinspec runtime {run.header.environment.runtime}: {run.path}{idle}")
+                printable(f"pinspec runtime {run.header.environment.runtime}: {run.path}{note}")
             )
 
     @pytest.hookimpl(optionalhook=True)

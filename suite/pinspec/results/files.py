@@ -1,6 +1,7 @@
 """Reads and writes result files: JSON Lines, gzipped or not."""
 
 import fcntl
+import gc
 import os
 import re
 import zlib
@@ -59,7 +60,8 @@ class _Versioned(msgspec.Struct):
 def read_runs(paths: Iterable[Path]) -> list[Run]:
     """The runs in files and folders, each once."""
     files = {file.resolve(): file for path in paths for file in _result_files(path)}
-    return [read_run(file) for file in files.values()]
+    with _collector_paused():
+        return [read_run(file) for file in files.values()]
 
 
 def read_run(path: Path) -> Run:
@@ -73,6 +75,18 @@ def read_run(path: Path) -> Run:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise PinspecError(f"{path}:{number}: this is not a result record ({error}).") from None
     return run
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Records form no cycles, and searching a cluster's for them again and again slows reading by a third."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _result_files(path: Path) -> list[Path]:
@@ -124,7 +138,8 @@ def target_name(header: Header) -> str:
     """The target in words that are safe in a file name."""
     environment = header.environment
     words = [header.label, environment.gpu or "no-gpu", environment.driver, environment.runtime]
-    return re.sub(r"[^\w.]+", "-", "_".join(filter(None, [*words, environment.under])))[-100:]
+    name = re.sub(r"[^\w.]+", "-", "_".join(filter(None, [*words, environment.under])))
+    return name.encode()[-100:].decode(errors="ignore")
 
 
 class Writer:
@@ -141,10 +156,10 @@ class Writer:
         with _writing(path):
             folder.mkdir(parents=True, exist_ok=True)
             writer = cls(Run(path, header), path.open("xb", buffering=0))
-        writer._lock()
         try:
+            _lock(writer._file)
             writer.write(header)
-        except PinspecError:
+        except BaseException:
             writer.close()
             path.unlink()  # Without its header the file would spoil every report on the folder.
             raise
@@ -154,12 +169,12 @@ class Writer:
     def reopen(cls, path: Path) -> "Writer | None":
         """Continues an unfinished file, unless its run is still going."""
         with _writing(path):
-            writer = cls(read_run(path), path.open("ab", buffering=0))
-            if not writer._lock():
-                writer.close()
+            file = path.open("ab", buffering=0)
+            if not _lock(file):
+                file.close()
                 return None
-            writer._file.truncate(path.read_bytes().rfind(b"\n") + 1)
-        return writer
+            file.truncate(path.read_bytes().rfind(b"\n") + 1)
+        return cls(read_run(path), file)
 
     def write(self, record: Record) -> None:
         line = msgspec.json.encode(record) + b"\n"
@@ -171,14 +186,15 @@ class Writer:
     def close(self) -> None:
         self._file.close()
 
-    def _lock(self) -> bool:
-        # Some cluster file systems have no locks; only a lock that another run holds is a refusal.
-        with suppress(OSError):
-            try:
-                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return False
-        return True
+
+def _lock(file: BinaryIO) -> bool:
+    # Some cluster file systems have no locks; only a lock that another run holds is a refusal.
+    with suppress(OSError):
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+    return True
 
 
 @contextmanager

@@ -12,6 +12,9 @@ def replace_recorded(folder: Path, recorded: Path = RECORDED) -> None:
     if unfinished := [run.path for run in runs if not run.complete]:
         sys.exit(f"{unfinished[0]} is unfinished, so the recorded runs stay as they are.")
     packed = {f"{target_name(run.header)}.jsonl.gz": gzip.compress(run.path.read_bytes(), mtime=0) for run in runs}
+    if len(packed) < len(runs):
+        sys.exit(f"{folder} has two runs of one target, so the recorded runs stay as they are; remove one.")
+    recorded.mkdir(exist_ok=True)
     for old in recorded.glob("*.jsonl.gz"):
         old.unlink()
     for name, data in packed.items():

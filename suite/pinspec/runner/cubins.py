@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from pinspec.abi.kernels import MODULES, source_of
@@ -16,7 +17,7 @@ from pinspec.runner.gpus import OLDEST_FOR_CUDA_13
 from pinspec.runner.libraries import cache_folder
 from pinspec.worker.protocol import Hello
 
-_NO_CUPY = 4
+_NO_CUPY, _NO_ROOM = 4, 5
 _compiling = threading.Lock()
 
 
@@ -46,6 +47,10 @@ def _compile_elsewhere(architecture: str, cuda: str, paths: list[Path]) -> None:
     if done.returncode == _NO_CUPY:
         raise TargetError(f"CuPy compiles the kernels and is not installed; run: {install}")
     cause = (done.stderr.strip().splitlines() or ["it crashed"])[-1]
+    if done.returncode == _NO_ROOM:
+        raise TargetError(
+            f"cannot write to the cache {cache_folder()} ({cause}); set PINSPEC_CACHE to a writable folder with room"
+        )
     raise TargetError(f"CuPy could not compile the kernels ({cause}); this driver needs: {install}")
 
 
@@ -63,11 +68,22 @@ def _compile(architecture: str, paths: list[Path]) -> None:
     for module, path in zip(MODULES, paths, strict=True):
         program = nvrtc.createProgram(source_of(module), f"{module}.cu", [], [])
         nvrtc.compileProgram(program, [f"--gpu-architecture=sm_{architecture}"])
+        _store(nvrtc.getCUBIN(program), path)
+
+
+def _store(cubin: bytes, path: Path) -> None:
+    # Nodes that share a home folder may all get here at once.
+    partial = path.with_suffix(f".{os.urandom(4).hex()}")
+    try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        # Nodes that share a home folder may all get here at once.
-        partial = path.with_suffix(f".{os.urandom(4).hex()}")
-        partial.write_bytes(nvrtc.getCUBIN(program))
+        partial.write_bytes(cubin)
         partial.replace(path)
+    except OSError as error:
+        print(error.strerror, file=sys.stderr)
+        sys.exit(_NO_ROOM)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pinspec.errors import TargetError
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from pinspec.results.files import Run
     from pinspec.results.format import CaseRecord
     from pinspec.spec.model import Case
+
+HOW_TO_RESUME = "The finished cases are kept, and the same command with --resume goes on from there."
 
 
 class Began(NamedTuple):
@@ -29,7 +32,7 @@ class Finished(NamedTuple):
 
 
 class Refused(NamedTuple):
-    """Nothing could run on the target, or with None there was no target to try."""
+    """Nothing, or nothing more, could run on the target. With None there was no target to try."""
 
     target: Target | None
     reason: str
@@ -42,10 +45,11 @@ class Engine:
     """Starts a worker at once, which makes its context while the caller loads the specs."""
 
     def __init__(self, options: Options, targets: Sequence[Target] = ()) -> None:
-        self._options = options
+        self.options = options
         self._problem = ""
         self.targets: list[Target] = []
         self._pool: Pool | None = None
+        self._files: set[Path] = set()
         try:
             self.targets = list(targets) or choose_targets(options)
             self._pool = Pool(self.targets[0])
@@ -54,26 +58,37 @@ class Engine:
             self._problem = str(problem)
 
     def run(self, cases: Sequence[Case], include: Sequence[str] = ()) -> Generator[Event, None, None]:
-        from pinspec.runner.session import Session, host_budget, scratch_folder
+        from pinspec.runner.session import host_budget, scratch_folder
 
-        scratch_folder(self._options), host_budget(self._options)
+        # Bad usage is reported as such on a machine with no GPU too.
+        scratch_folder(self.options), host_budget(self.options)
         cases = list(dict.fromkeys([*cases, *_references(cases)]))
         if self._problem:
             yield self._refuse(None, self._problem, len(cases))
+        else:
+            for target in self.targets:
+                yield from self._run_on(target, cases, include)
+
+    def _run_on(self, target: Target, cases: Sequence[Case], include: Sequence[str]) -> Iterator[Event]:
+        from pinspec.runner.session import Session
+
+        try:
+            if self._pool is None or self._pool.target is not target:
+                self.close()
+                self._pool = Pool(target)
+            session = Session(self._pool, self.options, cases, include, self._files)
+        except TargetError as problem:
+            yield self._refuse(target, f"Cannot run on {target}: {explain_problem(str(problem))}.", len(cases))
             return
-        for target in self.targets:
-            try:
-                if self._pool is None or self._pool.target is not target:
-                    self.close()
-                    self._pool = Pool(target)
-                session = Session(self._pool, self._options, cases, include)
-            except TargetError as problem:
-                yield self._refuse(target, f"Cannot run on {target}: {explain_problem(str(problem))}.", len(cases))
-                continue
-            yield Began(target, session.run, len(cases))
+        self._files.add(session.run.path)
+        yield Began(target, session.run, len(cases))
+        try:
             for record in session.records():
                 yield Finished(target, session.run, record)
-            self._pool.dismiss()
+        except TargetError as problem:
+            cause = explain_problem(str(problem))
+            yield Refused(target, f"Gave up on {target}, where no worker starts any more: {cause}. {HOW_TO_RESUME}")
+        self._pool.dismiss()
 
     def close(self) -> None:
         if self._pool:
@@ -82,8 +97,8 @@ class Engine:
     def _refuse(self, target: Target | None, reason: str, planned: int) -> Refused:
         from pinspec.runner.session import record_problem
 
-        if self._options.label:
-            record_problem(self._options, planned, reason)
+        if self.options.label:
+            record_problem(self.options, planned, reason)
         return Refused(target, reason)
 
 

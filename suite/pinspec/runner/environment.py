@@ -11,6 +11,8 @@ from pinspec.runner import gpus, host
 from pinspec.runner.libraries import kernel_driver_version
 from pinspec.worker.protocol import Hello
 
+_PRIVATE_PATH = r"(?<![\w.])(?:~\w*)?/(?!(?:dev/shm|usr/local/cuda[\d.-]*)(?![\w/-]))[^\s:;,'\"]+"
+
 
 def describe_machine(scratch: Path) -> Environment:
     system = os.uname()
@@ -51,4 +53,7 @@ def describe_target(hello: Hello, under: str, scratch: Path) -> Environment:
 
 def without_paths(text: str) -> str:
     """Result files are passed around, and a path often holds a user's or a host's name."""
-    return re.sub(r"(?<![\w.])(?:~\w*)?/(?!dev/shm\b|usr/local/cuda[\d.-]*(?![\w/]))[^\s:;,'\"]+", "<path>", text)
+    # The home folder goes first, since it may have spaces in it.
+    if len(home := os.environ.get("HOME", "").rstrip("/")) > 1:
+        text = re.sub(rf"{re.escape(home)}(?![\w-])", "/home", text)
+    return re.sub(_PRIVATE_PATH, "<path>", text)

@@ -1,18 +1,22 @@
 """The account of a case that needs attention, for the terminal and for pytest."""
 
 import shlex
+from collections.abc import Iterator, Sequence
 
 from pinspec.errors import printable
-from pinspec.results.files import Run
-from pinspec.results.format import CaseRecord
 from pinspec.results.verdicts import judge
+from pinspec.runner.engine import Finished
+from pinspec.runner.options import Options
 from pinspec.runner.targets import Target
 from pinspec.spec.loading import shown_path
-from pinspec.spec.model import OPT_IN_TAGS, Case
+from pinspec.spec.model import Case
 from pinspec.spec.selection import command_name
 
+_FAILS_ONLY_WITH = {"changed": ["--strict"], "skip": ["--require-all"]}
 
-def describe_failure(case: Case, record: CaseRecord, target: Target, run: Run) -> str:
+
+def describe_failure(case: Case, finished: Finished, options: Options, include: Sequence[str]) -> str:
+    target, run, record = finished
     judgement, path = judge(record), shown_path(case.spec.path)
     lines = [f"{judgement.verdict}: {record.id} on runtime {run.header.environment.runtime}"]
     findings = [finding for finding in judgement.findings if finding.verdict in ("fail", "changed")]
@@ -28,15 +32,24 @@ def describe_failure(case: Case, record: CaseRecord, target: Target, run: Run) -
         ]
     if len(findings) > 1:
         lines.append(f"  also unexpected: line {', '.join(str(finding.step.line) for finding in findings[1:])}")
-    return printable("\n".join([*lines, f"  rerun:    {_rerun_command(case, target)}"]))
+    rerun = ["pinspec", "run", command_name(case), *_naming(target), *_settings(options, include)]
+    lines.append(f"  rerun:    {shlex.join([*rerun, *_FAILS_ONLY_WITH.get(judgement.verdict, [])])}")
+    return printable("\n".join(lines))
 
 
-def _rerun_command(case: Case, target: Target) -> str:
-    words = ["pinspec", "run", command_name(case)]
+def _naming(target: Target) -> Iterator[str]:
     for option, library in (("--runtime", target.runtime), ("--driver", target.driver)):
         if library:
-            words += [option, str(library.path) if library.origin == "path" or not library.version else library.version]
-    words += ["--device", target.gpu.uuid] if target.gpu else []
-    words += ["--under", target.tool.name] if target.tool else []
-    words += [word for tag in OPT_IN_TAGS if tag in case.spec.record.tags for word in ("--include", tag)]
-    return shlex.join(words)
+            yield option
+            yield str(library.path) if library.origin == "path" or not library.version else library.version
+    if target.gpu:
+        yield from ("--device", target.gpu.uuid)
+
+
+def _settings(options: Options, include: Sequence[str]) -> Iterator[str]:
+    """Those on which a case's outcome can depend."""
+    for name in ("under", "scratch", "host_memory", "timeout"):
+        if (value := getattr(options, name)) != getattr(Options, name):
+            yield from (f"--{name.replace('_', '-')}", str(value))
+    for tag in include:
+        yield from ("--include", tag)

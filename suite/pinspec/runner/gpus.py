@@ -1,6 +1,7 @@
 """The machine's GPUs as NVML reports them, which makes no context."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -51,8 +52,7 @@ def newest_cuda() -> int:
     """The newest major CUDA version that the driver and every GPU support, or 0 if the driver does not answer."""
     nvml = _nvml()
     with suppress(nvml.NVMLError):
-        handles = map(nvml.nvmlDeviceGetHandleByIndex, range(nvml.nvmlDeviceGetCount()))
-        oldest = min(map(nvml.nvmlDeviceGetCudaComputeCapability, handles), default=(0, 0))
+        oldest = min(map(nvml.nvmlDeviceGetCudaComputeCapability, _handles()), default=(0, 0))
         major: int = nvml.nvmlSystemGetCudaDriverVersion() // 1000
         return major if tuple(oldest) >= OLDEST_FOR_CUDA_13 else min(major, 12)
     return 0
@@ -71,22 +71,28 @@ def answers_to(gpu: Gpu, name: str) -> bool:
 
 
 def _all_gpus() -> list[Gpu]:
+    """Numbered as CUDA does, which counts only those that this process may open."""
     nvml, found = _nvml(), []
-    with suppress(nvml.NVMLError):
-        for number in range(nvml.nvmlDeviceGetCount()):
-            handle = nvml.nvmlDeviceGetHandleByIndex(number)
-            for part in _slices(handle) or [handle]:
+    for number, handle in enumerate(_handles()):
+        slices = _listed(nvml.nvmlDeviceGetMaxMigDeviceCount, nvml.nvmlDeviceGetMigDeviceHandleByIndex, handle)
+        for part in slices or [handle]:
+            with suppress(nvml.NVMLError):
                 found.append(Gpu(number, nvml.nvmlDeviceGetUUID(part), nvml.nvmlDeviceGetName(part)))
     return found
 
 
-def _slices(handle: Any) -> list[Any]:
-    nvml, slices = _nvml(), []
+def _handles() -> list[Any]:
+    return _listed(_nvml().nvmlDeviceGetCount, _nvml().nvmlDeviceGetHandleByIndex)
+
+
+def _listed(count: Callable[..., int], by_index: Callable[..., Any], *owner: Any) -> list[Any]:
+    """One that is broken, or that a cgroup forbids, must not hide those after it."""
+    nvml, handles = _nvml(), []
     with suppress(nvml.NVMLError):
-        for number in range(nvml.nvmlDeviceGetMaxMigDeviceCount(handle)):
+        for number in range(count(*owner)):
             with suppress(nvml.NVMLError):
-                slices.append(nvml.nvmlDeviceGetMigDeviceHandleByIndex(handle, number))
-    return slices
+                handles.append(by_index(*owner, number))
+    return handles
 
 
 def slot_of(pci_bus_id: str) -> Slot:

@@ -13,6 +13,8 @@ from pinspec.runner.tools import Tool
 from pinspec.worker.protocol import Done, Hello
 
 _EXCLUSIVE_MODES = (1, 3)
+_MOST_FAILED_STARTS = 16
+"""In a row, with no plan run between them. The GPU is then gone, and each further case would only say so again."""
 
 
 class Seat(NamedTuple):
@@ -37,6 +39,7 @@ class Pool:
         self._broken_tools: dict[Tool, str] = {}
         self._lock = threading.Lock()
         self._closed = False
+        self._failed_starts = 0
 
     @property
     def hello(self) -> Hello:
@@ -66,7 +69,11 @@ class Pool:
         try:
             worker = self._worker(seat)
             outcome = worker.run(plan, timeout)
+            self._failed_starts = 0
         except TargetError as problem:
+            self._failed_starts += 1
+            if self._failed_starts >= _MOST_FAILED_STARTS:
+                raise
             outcome = Outcome(done=Done(False, error=str(problem)))
             if seat.tool:
                 self._broken_tools[seat.tool] = str(problem)
@@ -91,7 +98,10 @@ class Pool:
 
     def _worker(self, seat: Seat) -> Worker:
         if seat in self._seated:
-            return self._seated[seat]
+            if self._seated[seat].alive:
+                return self._seated[seat]
+            # It was killed while it waited, which is not the next case's doing.
+            self._retire([self._seated.pop(seat)])
         with self._lock:
             if self._closed:
                 raise TargetError("the run was stopped")

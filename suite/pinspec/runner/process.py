@@ -84,6 +84,10 @@ class Worker:
             os.close(replies)
         threading.Thread(target=self._get_ready, args=[make_context], daemon=True).start()
 
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
     def run(self, plan: Plan, timeout: float) -> Outcome:
         self.ready.result()
         self._new_output()
@@ -134,7 +138,7 @@ class Worker:
     def _exits_within(self, seconds: float) -> bool:
         deadline = time.monotonic() + seconds
         # Popen.wait would poll ever more slowly, and add up to 50 ms to each retirement.
-        while self._process.poll() is None and time.monotonic() < deadline:
+        while self.alive and time.monotonic() < deadline:
             time.sleep(0.002)
         return self._process.returncode is not None
 
@@ -161,13 +165,17 @@ class Worker:
             if gone.timed_out:
                 self.kill()
                 raise TargetError(f"the driver did not make a context within {START_TIMEOUT:g} s") from None
-            ended = ", ".join(self._await_exit().values())
-            said = (self._new_output().strip().splitlines() or ["no message"])[-1]
-            raise TargetError(f"the worker ended as it started ({ended}): {said}") from None
+            raise TargetError(self._describe_early_end()) from None
         if isinstance(reply, Unusable):
             raise TargetError(reply.reason)
         assert isinstance(reply, kind)
         return reply
+
+    def _describe_early_end(self) -> str:
+        ended = self._await_exit()
+        # After a signal the output is only Python's stack.
+        said = [] if "signal" in ended else self._new_output().strip().splitlines()[-1:]
+        return ": ".join([f"the worker ended as it started ({', '.join(ended.values())})", *said])
 
     def _send(self, message: Plan | Setup) -> None:
         line = memoryview(msgspec.json.encode(message) + b"\n")

@@ -3,18 +3,19 @@
 import random
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from pinspec import __version__
 from pinspec.errors import PinspecError
-from pinspec.results.files import Run, Writer, read_run, target_name
+from pinspec.results.files import Run, Writer
 from pinspec.results.format import FORMAT, CaseRecord, End, Environment, Header
 from pinspec.runner import host
 from pinspec.runner.environment import describe_machine, describe_target, without_paths
 from pinspec.runner.options import Options
 from pinspec.runner.pool import Pool
+from pinspec.runner.resuming import has_spec, is_run_of, newest_run, standing_records
 from pinspec.runner.schedule import Schedule
 from pinspec.runner.tools import Tool, find_tool
 from pinspec.spec.facts import facts_of
@@ -46,7 +47,9 @@ def record_problem(options: Options, planned: int, problem: str) -> None:
 
 
 class Session:
-    def __init__(self, pool: Pool, options: Options, cases: Sequence[Case], include: Sequence[str]) -> None:
+    def __init__(
+        self, pool: Pool, options: Options, cases: Sequence[Case], include: Sequence[str], taken: Collection[Path]
+    ) -> None:
         self._started = time.monotonic()
         self._pool, self._options, self._include = pool, options, include
         self._budget = host_budget(options)
@@ -58,35 +61,46 @@ class Session:
         self._jobs = self._lower(cases, scratch)
         pool.prove_usable()
         header = _header(self._environment, options, len(self._jobs))
-        earlier = self._earlier_run(header) if options.resume else None
-        self._writer = None if earlier and earlier.end else (earlier and Writer.reopen(earlier.path))
-        if earlier and earlier.end:
-            self.run = earlier
-        else:
-            self._writer = self._writer or Writer.create(options.out, header)
-            self.run = self._writer.run
+        self._kept: dict[Job, CaseRecord] = {}
+        self._writer: Writer | None = None
+        self.run = self._open(header, newest_run(options.out, header, taken) if options.resume else None)
 
     def records(self) -> Iterator[CaseRecord]:
         """Each case's record, once it is in the file."""
-        waiting = [job for job in self._jobs if not _is_in(job, self.run)]
-        yield from [self.run.cases[job.record.id] for job in self._jobs if _is_in(job, self.run)]
-        if not self._writer:
+        if self._writer is None:
+            yield from self.run.cases.values()
             return
-        if self._options.shuffle is not None:
-            random.Random(self._options.shuffle).shuffle(waiting)
-        specs = {job.case.spec.id: job.case.spec.record for job in waiting}
-        schedule = Schedule(self._pool, self._options, self._environment, self._tools, self._budget)
-        skipped = [job.record for job in waiting if job.plan is None]
+        jobs = {job.record.id: job for job in self._jobs}
         try:
-            for records in (skipped, schedule.run([job for job in waiting if job.plan], self.run.cases)):
-                for record in records:
-                    if spec := specs.pop(record.spec, None):
-                        self._writer.write(spec)
+            for record in self._all_records():
+                if not has_spec(self.run, jobs[record.id]):
+                    self._writer.write(jobs[record.id].case.spec.record)
+                if record.id not in self.run.cases:
                     self._writer.write(record)
-                    yield record
+                yield record
             self._writer.write(End(round(time.monotonic() - self._started, 2)))
         finally:
             self._writer.close()
+
+    def _open(self, header: Header, earlier: Run | None) -> Run:
+        """A file holds one set of cases, so after an edit those that still stand move on to a new one."""
+        if earlier and not earlier.end:
+            self._kept = standing_records(earlier, self._jobs)
+        if earlier and is_run_of(earlier, self._jobs):
+            if earlier.end:
+                return earlier
+            self._writer = Writer.reopen(earlier.path)
+        self._writer = self._writer or Writer.create(self._options.out, header)
+        return self._writer.run
+
+    def _all_records(self) -> Iterator[CaseRecord]:
+        yield from self._kept.values()
+        waiting = [job for job in self._jobs if job not in self._kept]
+        if self._options.shuffle is not None:
+            random.Random(self._options.shuffle).shuffle(waiting)
+        yield from (job.record for job in waiting if job.plan is None)
+        schedule = Schedule(self._pool, self._options, self._environment, self._tools, self._budget)
+        yield from schedule.run([job for job in waiting if job.plan], self.run.cases)
 
     def _lower(self, cases: Sequence[Case], scratch: Path) -> list[Job]:
         near = host.near_node(self._pool.hello.pci_bus_id)
@@ -112,33 +126,6 @@ class Session:
         if disruptive and (self._environment.attributes["cudaDevAttrMpsEnabled"] or host.mps_is_running()):
             return "under MPS a fault would also stop other people's work"
         return ""
-
-    def _earlier_run(self, header: Header) -> Run | None:
-        """The target's newest run, if it is unfinished or has every case already."""
-        runs = [read_run(path) for path in self._options.out.glob(f"*_{target_name(header)}_*.jsonl")]
-        same = [run for run in runs if (run.header.label, _identity(run.header)) == (header.label, _identity(header))]
-        newest = max(same, key=lambda run: run.header.started, default=None)
-        return newest if newest and (not newest.end or all(_is_in(job, newest) for job in self._jobs)) else None
-
-
-def _identity(header: Header) -> tuple[object, ...]:
-    found = header.environment
-    return (
-        header.pinspec,
-        found.runtime,
-        found.driver,
-        found.kernel_driver,
-        found.gpu,
-        found.device,
-        found.under,
-        found.linux,
-    )
-
-
-def _is_in(job: Job, run: Run) -> bool:
-    """Whether the run has this case, from the spec as it reads now."""
-    spec = run.specs.get(job.record.spec)
-    return job.record.id in run.cases and spec is not None and spec.text == job.case.spec.record.text
 
 
 def _header(environment: Environment, options: Options, planned: int) -> Header:

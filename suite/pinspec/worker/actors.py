@@ -65,6 +65,7 @@ class Child:
         results, answers = os.pipe()
         self._pid = os.fork()
         if self._pid == 0:
+            os.close(self._orders)  # So that it also ends if the worker dies before the child asks to die with it.
             self._serve(tasks, orders, answers)
         os.close(orders)
         os.close(answers)
