@@ -3,9 +3,9 @@
 import random
 
 import pytest
-from records import timing
 
 from pinspec.report.compare.speed import compare_timings
+from records import timing
 
 # Clock, seconds, processes, spread between processes and drift between runs, of the order of an H100's.
 KINDS = [
