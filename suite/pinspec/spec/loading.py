@@ -1,25 +1,30 @@
 """Loads one spec file into validated cases."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from pinspec.errors import PinspecError
 from pinspec.results.format import SpecRecord
-from pinspec.spec import matrix
-from pinspec.spec.checks import check_names, find_reference
+from pinspec.spec.assumptions import imagine_targets
+from pinspec.spec.checks import Names
 from pinspec.spec.lowering import lower_case
-from pinspec.spec.model import Case, Setting, Spec, SpecFile
+from pinspec.spec.matrix import Matrix
+from pinspec.spec.model import Case, Setting, Spec, SpecFile, selector_of
+from pinspec.spec.reach import check_reach
 from pinspec.spec.reading import MOST_BYTES, read_yaml
-from pinspec.steps.base import Step
+from pinspec.spec.references import References
+from pinspec.spec.templates import Parameters, Template
+from pinspec.spec.values import show
+from pinspec.steps.base import MOST_STEPS, Step
 from pinspec.steps.builder import Site
+from pinspec.steps.conditions import FACTS, Facts
 from pinspec.steps.fields import several
 from pinspec.steps.located import Mistake, Node, Table, Text, quote, suggest, validate
 from pinspec.steps.registry import read_step
 
-MOST_STEPS = 200
-T = TypeVar("T")
+MOST_WORK = 300_000
+"""A limit on the values, and on the calls, of all a spec's cases together."""
 
 
 def load_spec(path: Path, spec_id: str) -> Spec:
@@ -28,15 +33,9 @@ def load_spec(path: Path, spec_id: str) -> Spec:
         document = read_yaml(text)
         given = validate(SpecFile, document, "a spec")
         assert isinstance(document, Table)
-        record = SpecRecord(spec_id, given.title, given.basis, text, given.about, given.sources, given.tags)
-        spec = Spec(path, record)
-        spec.cases = list(_cases(spec, given, document))
-        check_names(spec)
-    for case in spec.cases:
-        with blaming(path, case):
-            job = lower_case(case, Site())
-            if job.measurement and job.measurement.relative_to:
-                case.reference = find_reference(case, job.measurement.relative_to)
+        spec = Spec(path, SpecRecord(spec_id, given.title, given.basis, text, given.about, given.sources, given.tags))
+        _Cases(spec, given, document).read()
+        _try_lowering(spec)
     return spec
 
 
@@ -46,8 +45,8 @@ def blaming(path: Path, case: Case | None = None) -> Iterator[None]:
     try:
         yield
     except Mistake as mistake:
-        which = f" (In case {case.selector}.)" if case and case.parameters else ""
-        raise PinspecError(f"{shown_path(path)}:{mistake.line or 1}: {mistake}{which}") from None
+        message = _placed(mistake, case.parameters) if case else mistake
+        raise PinspecError(f"{shown_path(path)}:{mistake.line or 1}: {message}") from None
 
 
 def shown_path(path: Path) -> Path:
@@ -56,62 +55,94 @@ def shown_path(path: Path) -> Path:
     return path
 
 
+def _placed(mistake: Mistake, parameters: dict[str, str], target: Facts | None = None) -> Mistake:
+    """Says in which case, and on which target, the mistake shows."""
+    places = [f"in case {selector_of(parameters)}"] if parameters else []
+    places += [f"where {FACTS[name]} is {value}" for name, value in (target or {}).items()]
+    where = ", ".join(places)
+    return Mistake(f"{mistake} ({where[0].upper()}{where[1:]}.)", mistake.line) if where else mistake
+
+
 def _read_text(path: Path) -> str:
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise Mistake(f"a spec may have {MOST_BYTES >> 10} KiB, and this file has more; split it.")
-        return path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise Mistake(f"cannot read the file: {error.strerror}.") from None
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise Mistake("the file is not UTF-8; save it in that encoding.", line) from None
+    if len(text) > MOST_BYTES:
+        raise Mistake(f"a spec may have {MOST_BYTES >> 10} KiB, and this file has more; split it.")
+    return text
 
 
-class _Template(Generic[T]):
-    """Reads a piece of YAML once for each combination of the parameters that it uses."""
+class _Cases:
+    def __init__(self, spec: Spec, given: SpecFile, document: Table) -> None:
+        self._spec, self._line = spec, document.line_of("matrix")
+        chosen = ((key, node) for key, node in document.items() if key in Setting.model_fields and node)
+        self._setting = Template(Table(document.line, chosen), lambda node: validate(Setting, node, "a spec"))
+        self._steps: list[Template[Step]] = [Template(node, read_step) for node in _step_nodes(given, document)]
+        self._uses = [*self._setting.uses, *(use for step in self._steps for use in step.uses)]
+        self._matrix = Matrix(given.matrix or Table(1), self._uses)
 
-    def __init__(self, node: Node, read: Callable[[Node], T]) -> None:
-        self.uses = list(matrix.references(node))
-        self._names = sorted({name for name, _ in self.uses})
-        self._node, self._read = node, read
-        self._read_for: dict[tuple[str | None, ...], T] = {}
+    def read(self) -> None:
+        combinations = self._matrix.expand()
+        self._check_size(len(combinations))
+        self._check_uses({name: None for parameters in combinations for name in parameters})
+        seen: set[frozenset[tuple[str, str]]] = set()
+        for position, parameters in enumerate(combinations):
+            case = self._fill(position, parameters)
+            if (key := frozenset(case.parameters.items())) in seen:
+                raise Mistake(f"the case {case.selector} comes twice; remove one from 'include'.", self._line)
+            seen.add(key)
+            self._spec.cases.append(case)
+        names = Names(self._spec)
+        names.check()
+        self._matrix.check_inclusions(names.tested)
+        check_reach(self._spec, names.parameters)
 
-    def fill(self, parameters: matrix.Parameters, shown: dict[str, str]) -> T:
-        key = tuple([shown.get(name) for name in self._names])
-        if key not in self._read_for:
-            self._read_for[key] = self._read(matrix.substitute(self._node, parameters) if key else self._node)
-        return self._read_for[key]
+    def _check_size(self, cases: int) -> None:
+        size = self._setting.size + sum(step.size for step in self._steps)
+        if cases * size > MOST_WORK:
+            raise Mistake(f"{cases} cases of {size} values each come to over {MOST_WORK}; split the spec.", self._line)
+
+    def _check_uses(self, names: dict[str, None]) -> None:
+        for name, _ in self._uses:
+            if name not in names:
+                raise Mistake(f"the matrix has no parameter {quote(name)}; {suggest(name, names)}", name.line)
+
+    def _fill(self, position: int, parameters: Parameters) -> Case:
+        shown = {name: show(value) for name, value in parameters.items()}
+        try:
+            setting = self._setting.fill(parameters, shown)
+            steps = tuple([step.fill(parameters, shown) for step in self._steps])
+        except Mistake as mistake:
+            # What is wrong with the first case is most often wrong with all.
+            raise _placed(mistake, shown if position else {}) from None
+        return Case(self._spec, position, shown, steps, setting.requires, setting.under)
 
 
-def _cases(spec: Spec, given: SpecFile, document: Table) -> Iterator[Case]:
-    written = Table(
-        document.line, ((key, node) for key, node in document.items() if key in Setting.model_fields and node)
-    )
-    setting = _Template(written, lambda node: validate(Setting, node, "a spec"))
-    steps: list[_Template[Step]] = [_Template(node, read_step) for node in _step_nodes(given, document)]
-    uses = [*setting.uses, *(use for step in steps for use in step.uses)]
-    combinations = matrix.expand(given.matrix or Table(1), uses)
-    names = {name: None for parameters in combinations for name in parameters}
-    for name, _ in uses:
-        if name not in names:
-            raise Mistake(f"the matrix has no parameter {quote(name)}; {suggest(name, names)}", name.line)
-    seen: set[str] = set()
-    for parameters in combinations:
-        shown = {name: matrix.show(value) for name, value in parameters.items()}
-        chosen = setting.fill(parameters, shown)
-        case = Case(
-            spec,
-            len(seen),
-            shown,
-            tuple([step.fill(parameters, shown) for step in steps]),
-            chosen.requires,
-            chosen.under,
-        )
-        if case.selector in seen:
-            raise Mistake(f"the case {case.selector} comes twice; remove one from 'include'.", given.matrix.line)
-        seen.add(case.selector)
-        yield case
+def _try_lowering(spec: Spec) -> None:
+    """Lowers each case in every way that a target could make its steps go."""
+    references, calls = References(spec.cases), 0
+    for case in spec.cases:
+        for target in _targets(case):
+            try:
+                job = lower_case(case, Site(far_node=1, assumed=target))
+                if job.measurement and job.measurement.relative_to:
+                    case.reference = references.find(case, job.measurement.relative_to)
+            except Mistake as mistake:
+                raise _placed(mistake, case.parameters, target) from None
+            if (calls := calls + max(job.calls, len(case.steps))) > MOST_WORK:
+                message = f"the cases make over {MOST_WORK} calls in all; split the spec, or lower 'pieces'."
+                raise Mistake(message, case.steps[-1].written.line)
+
+
+def _targets(case: Case) -> list[Facts]:
+    tests = [test for step in case.steps for each in (step, *step.nested()) for test in each.when if test.name in FACTS]
+    names = {test.name for test in tests}
+    return imagine_targets([*tests, *(test for test in case.requires if test.name in names)]) if tests else [{}]
 
 
 def _step_nodes(given: SpecFile, document: Table) -> list[Node]:

@@ -1,6 +1,6 @@
 """Lowers a case, for one target, to a plan and the record that its observations will complete."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, cast
@@ -16,7 +16,7 @@ from pinspec.steps import expectations
 from pinspec.steps.base import Step
 from pinspec.steps.builder import Builder, Measurement, Site, Skip, support
 from pinspec.steps.conditions import FACTS, Condition
-from pinspec.steps.located import Items, Mistake, Table, Text, validate
+from pinspec.steps.located import Mistake, Table, Text, validate
 from pinspec.steps.registry import read_step
 
 _SUCCESS = {"runtime": "cudaSuccess", "driver": "CUDA_SUCCESS"}
@@ -34,9 +34,19 @@ class Job:
     uses_cupy: bool = False
     faults_gpu: bool = False
     measurement: Measurement | None = None
+    calls: int = 0
 
     def skip(self, reason: str) -> "Job":
         return Job(self.case, replace(self.record, steps=(), skipped=reason))
+
+
+class _Applicable(NamedTuple):
+    """An expectation that the parameters and the target do not rule out."""
+
+    line: int
+    given: expectations.Expectation
+    guards: tuple[Guard, ...]
+    known: tuple[expectations.Deviation, ...]
 
 
 class _Kept(NamedTuple):
@@ -84,7 +94,9 @@ class _Lowering:
             builder.retires or builder.faults or bool(builder.captures),
         )
         record = replace(record, steps=tuple(self._records))
-        costs = (builder.host_bytes, builder.uses_cupy, builder.faults, builder.measurement)
+        # Each forked child may come to have its own copy of every page.
+        host_bytes = builder.host_bytes * (1 + len(builder.children))
+        costs = (host_bytes, builder.uses_cupy, builder.faults, builder.measurement, builder.calls)
         return Job(self._case, record, plan, *costs)
 
     def _steps(self) -> Sequence[Step]:
@@ -100,7 +112,9 @@ class _Lowering:
             if step.as_:
                 self._kept.setdefault(step.as_, _Kept(index, ""))
             return
-        held = builder.held
+        held, applicable = builder.held, list(self._applicable(step))
+        builder.guarded = bool(guards)
+        builder.may_fail = bool(guards) or step.by in builder.children or any(map(_may_fail, applicable))
         ops = tuple(step.emit(builder))
         ops, builder.preparation = (*builder.preparation, *ops), []
         if step.name == "view":
@@ -108,7 +122,7 @@ class _Lowering:
         if watched := held and builder.held:
             ops = (Watch(Flag(watched + EXPIRED), ops),)
         calls, api = _subjects(ops)
-        expected = self._expectations(step, api, watched=bool(watched))
+        expected = self._expectations(step, applicable, api, watched=bool(watched))
         self._note_consequences(step, expected)
         vital = step.name == "allocate" and not step.expect
         self._blocks.append(Block(index, ops, "" if step.by == "main" else step.by, guards, vital))
@@ -140,32 +154,49 @@ class _Lowering:
         operators = {clause.operator for clause in condition.clauses}
         if operators != {"=="} and (operators != {"!="} or len(condition.alternatives) > 1):
             raise Mistake('an observation is tested by a value, a list of values, or "!= a, != b".', line)
-        values = Items(line, (Text.at(line, clause.value) for clause in condition.clauses))
-        outcome = validate(expectations.Outcome, Table(line, [(field, values)]), "a test")
-        return Guard(kept.step, field, _in_api(outcome.values(), kept.api)[field], operators == {"!="})
+        tests = (Table(line, [(field, Text.at(line, clause.value))]) for clause in condition.clauses)
+        values = tuple(
+            value for test in tests for value in validate(expectations.Outcome, test, "a test").values()[field]
+        )
+        return Guard(kept.step, field, _in_api({field: values}, kept.api)[field], operators == {"!="})
 
-    def _expectations(self, step: Step, api: str, watched: bool) -> tuple[Expectation, ...]:
-        implied = _NO_INTERNAL_ERROR if step.name == "tool_report" else {}
-        basis: Basis = self._case.spec.record.basis
-        found = []
+    def _applicable(self, step: Step) -> Iterator[_Applicable]:
         for line, given in step.expect:
             if (guards := self._guards(given.when)) is None:
                 continue
-            if given.blocks and not watched:
+            yield _Applicable(line, given, guards, tuple(each for each in given.known if self._guards(each.when) == ()))
+            if not guards and all(map(self._builder.knows, given.when)):
+                return
+
+    def _expectations(
+        self, step: Step, applicable: Sequence[_Applicable], api: str, watched: bool
+    ) -> tuple[Expectation, ...]:
+        implied = _NO_INTERNAL_ERROR if step.name == "tool_report" else {}
+        basis: Basis = self._case.spec.record.basis
+        found = []
+        for line, given, guards, known in applicable:
+            if not watched and any(outcome.blocks for outcome in (given, *known)):
                 raise Mistake("'blocks' is observed only beside a held kernel; add a hold step before this one.", line)
-            known = (each for each in given.known if self._guards(each.when) is not None)
             deviations = tuple(Deviation(_in_api(each.values(), api), each.note) for each in known)
             values = implied | _in_api(given.values(), api)
-            found.append(Expectation(line, given.basis or basis, values, self._bounds(given), guards, deviations))
-            if not guards:
-                return tuple(found)
-        return (*found, Expectation(step.written.line, basis, implied)) if implied else tuple(found)
+            found.append(Expectation(line, given.basis or basis, values, self._bounds(given, line), guards, deviations))
+        if implied and all(expectation.guards for expectation in found):
+            found.append(Expectation(step.written.line, basis, implied))
+        return tuple(found)
 
-    def _bounds(self, given: expectations.Expectation) -> tuple[Bound, ...]:
+    def _bounds(self, given: expectations.Expectation, line: int) -> tuple[Bound, ...]:
+        measurement = self._builder.measurement
+        if (given.gb_per_s or given.link_share) and measurement and not measurement.bytes:
+            raise Mistake("these steps move no bytes, so they have no rate; give 'bytes', or bound 'seconds'.", line)
         if given.link_share and not self._builder.site.knows_link:
             raise Skip("link_share needs a PCIe link whose speed is known")
         limits = ((figure, limit) for figure in expectations.FIGURES for limit in getattr(given, figure))
         return tuple(Bound(cast(Any, figure), *limit) for figure, limit in limits)
+
+
+def _may_fail(expectation: _Applicable) -> bool:
+    outcomes = (expectation.given, *expectation.known)
+    return expectation.given.basis == "undefined" or any(set(outcome.status) - SUCCESSES for outcome in outcomes)
 
 
 def _subjects(ops: Sequence[Op]) -> tuple[tuple[str, ...], str]:

@@ -1,196 +1,157 @@
-"""Expands a matrix into the parameters of each case, and puts those into the YAML."""
+"""Expands a matrix into the parameters of each case."""
 
-import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping, Set
 from itertools import product
 from typing import Annotated
 
 from pydantic import Field
 
+from pinspec.spec.templates import Parameters, Use
+from pinspec.spec.values import Value, normalise, show
 from pinspec.steps.conditions import FACTS
-from pinspec.steps.expectations import status_names
 from pinspec.steps.fields import Distance, between, several
-from pinspec.steps.located import Items, Mistake, Model, Node, Table, Text, quote, suggest, validate
-from pinspec.steps.quantities import Ambiguous, format_size, parse_quantity
+from pinspec.steps.located import Mistake, Model, Node, Table, Text, misspelling_of, quote, suggest, validate
 
 MOST_CASES = 10_000
-_MOST_RULES = 200
-_BYTE_KEYS = {"size", "offset", "distance", "alignment", "chunk", "width", "pitch", "to_pitch", "limit_memlock"}
-_SPELLINGS = {
-    **dict.fromkeys(("yes", "on"), "true"),
-    **dict.fromkeys(("no", "off"), "false"),
-    "~": "null",
-    "cuda_gdb": "cuda-gdb",
-    "compute_sanitizer": "compute-sanitizer",
-}
-_REFERENCE = re.compile(r"\$\{([^\W\d]\w*)\}|\$([^\W\d]\w*)")
-
-Value = Text | Items
-Parameters = dict[str, Value]
+MOST_PARAMETERS = 16
+MOST_RULES = 200
+RULES = ("exclude", "include")
 
 
 class Range(Model):
     """Numbers from `from` up to `to`, each `times` the one before, or that `plus` a step."""
 
     from_: Distance = Field(alias="from")
+    """The first value."""
     to: Distance
+    """No value is above this."""
     times: Annotated[int, between(2, 1 << 32)] = 0
+    """The factor between values."""
     plus: Annotated[int, between(1, 1 << 63)] = 0
+    """The difference between values."""
 
 
-def show(value: Value) -> str:
-    """A parameter's value as ids and tables have it."""
-    if isinstance(value, Text):
-        return str(value)
-    words = [str(item) for item in value]
-    return (":" if all(word[:1].isdigit() for word in words) else "+").join(words)
+class Matrix:
+    def __init__(self, written: Table, uses: Iterable[Use]) -> None:
+        self._written = written
+        self._keys: dict[str, set[str]] = {}
+        for use in uses:
+            self._keys.setdefault(use.name, set()).add(use.key)
+        self._names: set[str] = set()
+        self._axes = self._read_axes()
+        self._excluded, self._included = map(self._read_rules, RULES)
+
+    def expand(self) -> list[Parameters]:
+        """The cases, by GitHub Actions' rules for `exclude` and `include`."""
+        axes = self._axes
+        cases = {shown: _choose(axes, shown) for shown in product(*axes.values())} if axes or not self._included else {}
+        for rule in self._excluded:
+            self._check_exclusion(rule)
+            for shown in self._agreeing(rule):
+                cases.pop(shown, None)
+        added = []
+        for rule in self._included:
+            matching = [cases[shown] for shown in self._agreeing(rule) if shown in cases]
+            for case in matching:
+                case.update(rule)
+            if not matching:
+                added.append({name: rule[name] for name in (*axes, *rule) if name in rule})
+        if not cases and not added:
+            raise Mistake("'exclude' leaves no case; remove one of its entries.", self._written.line_of("exclude"))
+        self._check_count(len(cases) + len(added))
+        return [*cases.values(), *added]
+
+    def check_inclusions(self, tested: Mapping[str, Set[str]]) -> None:
+        """Refuses a new name or word that is very like an old one, and that no step uses or tests.
+
+        By the rules it would add a case, where the entry was meant to extend some.
+        """
+        for name, value in (entry for rule in self._included for entry in rule.items()):
+            if isinstance(value, list) and all(item in self._axes.get(name, ()) for item in value):
+                raise Mistake(f"this list is one value of {name}, and a new one; write an entry for each.", value.line)
+            if name in self._keys or show(value) in self._axes.get(name, ()):
+                continue
+            if name not in {*self._axes, *tested} and (meant := misspelling_of(name, self._names - {name})):
+                raise Mistake(f"nothing uses the parameter {quote(name)}; did you mean {meant}?", value.line)
+            words = (word for word in self._axes.get(name, ()) if not any(map(str.isdigit, word)))
+            if show(value) not in tested.get(name, ()) and (meant := misspelling_of(show(value), words)):
+                raise Mistake(f"nothing tests {name} for {quote(show(value))}; did you mean {meant}?", value.line)
+
+    def _read_axes(self) -> dict[str, dict[str, Value]]:
+        axes, count = {}, 1
+        for key, node in self._written.items():
+            if key not in RULES:
+                line = self._written.line_of(key)
+                axes[self._name(key, line)] = values = self._read_axis(key, node)
+                self._check_count(count := count * len(values))
+        return axes
+
+    def _read_axis(self, name: str, node: Node) -> dict[str, Value]:
+        if any(isinstance(item, Table) for item in several(node)) and (meant := misspelling_of(name, RULES)):
+            raise Mistake(f"{quote(name)} is no rule; did you mean {meant}?", self._written.line_of(name))
+        values: dict[str, Value] = {}
+        for item in _range(node) if isinstance(node, Table) else several(node or []):
+            value = normalise(item, self._keys.get(name, ()))
+            if show(value) in values:
+                raise Mistake(f"{quote(name)} has the value {show(value)} twice; remove one.", item.line)
+            values[show(value)] = value
+        if not values:
+            raise Mistake(f"{quote(name)} has no values; give it some, or remove it.", node.line)
+        return values
+
+    def _read_rules(self, key: str) -> list[Parameters]:
+        rules: list[Parameters] = []
+        for rule in several(self._written.get(key) or []):
+            if not isinstance(rule, Table) or not rule:
+                raise Mistake(f"an entry of '{key}' maps parameters to values, unlike {quote(rule)}.", rule.line)
+            if len(rules) == MOST_RULES:
+                raise Mistake(f"'{key}' may have {MOST_RULES} entries; split the spec.", rule.line)
+            named = ((self._name(name, node.line), node) for name, node in rule.items())
+            rules.append({name: normalise(node, self._keys.get(name, ())) for name, node in named})
+        return rules
+
+    def _name(self, key: str, line: int) -> str:
+        if key in FACTS:
+            raise Mistake(
+                f"{quote(key)} belongs to the target, which the command line chooses; give the parameter another name.",
+                line,
+            )
+        if not re.fullmatch(r"[^\W\d]\w{0,39}", key):
+            raise Mistake(f"{quote(key)} is not a name; use up to 40 letters, digits and underscores.", line)
+        self._names.add(key)
+        if len(self._names) > MOST_PARAMETERS:
+            raise Mistake(f"{quote(key)} is one more than the {MOST_PARAMETERS} parameters allowed; drop some.", line)
+        return str(key)
+
+    def _agreeing(self, rule: Parameters) -> Iterable[tuple[str, ...]]:
+        return product(*([show(rule[name])] if name in rule else values for name, values in self._axes.items()))
+
+    def _check_exclusion(self, rule: Parameters) -> None:
+        for name, value in rule.items():
+            if name not in self._axes:
+                raise Mistake(f"the matrix has no parameter {quote(name)}; {suggest(name, self._axes)}", value.line)
+            if show(value) not in self._axes[name]:
+                fix = "write an entry for each." if isinstance(value, list) else suggest(show(value), self._axes[name])
+                raise Mistake(f"{name} is never {quote(show(value))}; {fix}", value.line)
+
+    def _check_count(self, count: int) -> None:
+        if count > MOST_CASES:
+            message = f"the matrix has at least {count} cases, and a spec may have {MOST_CASES}; split it."
+            raise Mistake(message, self._written.line)
 
 
-def references(node: Node, key: str = "") -> Iterator[tuple[Text, str]]:
-    """Each parameter that the YAML uses, and the key that it stands under."""
-    if isinstance(node, Text):
-        if "$" in node and key != "note":
-            yield from ((Text.at(node.line, _referred(found)), key) for found in _REFERENCE.finditer(node))
-    elif isinstance(node, Items):
-        for item in node:
-            yield from references(item, key)
-    else:
-        for name, value in node.items():
-            yield from references(value, name)
-
-
-def substitute(node: Node, parameters: Parameters) -> Node:
-    """A key whose whole value is a parameter that this case lacks is left out."""
-    if isinstance(node, Table):
-        kept = ((key, value) for key, value in node.items() if not _absent(value, parameters))
-        return Table(node.line, ((k, v if k == "note" else substitute(v, parameters)) for k, v in kept))
-    if isinstance(node, Items):
-        return Items(node.line, (substitute(item, parameters) for item in node))
-    if "$" not in node:
-        return node
-
-    def look_up(found: re.Match[str]) -> Value:
-        if _referred(found) not in parameters:
-            raise Mistake(f"some cases have no {quote(found[0])}; give it a value in each.", node.line)
-        return parameters[_referred(found)]
-
-    if whole := _REFERENCE.fullmatch(node):
-        return look_up(whole)
-    return Text.at(node.line, _REFERENCE.sub(lambda found: show(look_up(found)), node))
-
-
-def expand(matrix: Table, uses: list[tuple[Text, str]]) -> list[Parameters]:
-    """The cases, by GitHub Actions' rules for `exclude` and `include`."""
-    sizes = {name for name, key in uses if key in _BYTE_KEYS}
-    axes = {_name(key): _axis(key, node, key in sizes) for key, node in matrix.items() if key not in _RULES}
-    if (count := math.prod(map(len, axes.values()))) > MOST_CASES:
-        raise Mistake(f"the matrix has {count} cases, and a spec may have {MOST_CASES}; split it.", matrix.line)
-    excluded, included = (_rules(matrix.get(key), sizes) for key in _RULES)
-    cases = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())] if axes or not included else []
-    for rule in excluded:
-        _check_exclusion(rule, axes)
-        cases = [case for case in cases if not _agrees(case, rule)]
-    added = []
-    for rule in included:
-        on_axes = {name: value for name, value in rule.items() if name in axes}
-        matching = [case for case in cases if _agrees(case, on_axes)]
-        for case in matching:
-            case.update(rule)
-        if not matching:
-            added.append({name: rule[name] for name in (*axes, *rule) if name in rule})
-    if not cases + added:
-        raise Mistake("'exclude' leaves no case; remove one of its entries.", matrix.line_of("exclude"))
-    return cases + added
-
-
-_RULES = ("exclude", "include")
-
-
-def _referred(found: re.Match[str]) -> str:
-    return (found[1] or found[2]).lower()
-
-
-def _absent(node: Node, parameters: Parameters) -> bool:
-    whole = _REFERENCE.fullmatch(node) if isinstance(node, Text) else None
-    return whole is not None and _referred(whole) not in parameters
-
-
-def _name(key: str) -> str:
-    line = getattr(key, "line", 0)
-    if key in FACTS:
-        raise Mistake(
-            f"{quote(key)} belongs to the target, which the command line chooses; give the parameter another name.",
-            line,
-        )
-    if not re.fullmatch(r"[^\W\d]\w{0,39}", key):
-        raise Mistake(f"{quote(key)} is not a name; use up to 40 letters, digits and underscores.", line)
-    return str(key)
-
-
-def _axis(name: str, node: Node, in_bytes: bool) -> list[Value]:
-    written = _range(node) if isinstance(node, Table) else several(node)
-    values = [_value(item, in_bytes) for item in written]
-    if not values:
-        raise Mistake(f"{quote(name)} has no values; give it some, or remove it.", node.line)
-    seen: set[str] = set()
-    for item, value in zip(written, values, strict=True):
-        if show(value) in seen:
-            raise Mistake(f"{quote(name)} has the value {show(value)} twice; remove one.", item.line)
-        seen.add(show(value))
-    return values
+def _choose(axes: Mapping[str, Mapping[str, Value]], shown: tuple[str, ...]) -> Parameters:
+    return {name: values[text] for (name, values), text in zip(axes.items(), shown, strict=True)}
 
 
 def _range(node: Table) -> list[Node]:
     given = validate(Range, node, "a range")
     if bool(given.times) == bool(given.plus) or (given.times and given.from_ < 1):
         raise Mistake("a range needs either 'plus', or 'times' and a 'from' of at least 1.", node.line)
-    numbers = range(given.from_, given.to + 1, given.plus)[: MOST_CASES + 1] if given.plus else []
+    numbers = list(range(given.from_, given.to + 1, given.plus)[: MOST_CASES + 1]) if given.plus else []
     if given.times:
         numbers = [number for power in range(64) if (number := given.from_ * given.times**power) <= given.to]
     if len(numbers) > MOST_CASES:
         raise Mistake(f"the range has over {MOST_CASES} values, which is all a spec may have; thin it.", node.line)
     return [Text.at(node.line, str(number)) for number in numbers]
-
-
-def _value(node: Node, in_bytes: bool) -> Value:
-    """The one spelling of a value, so that a case has the same id however its spec was typed."""
-    if isinstance(node, Items) and all(isinstance(item, Text) for item in node):
-        return Items(node.line, (_value(item, in_bytes) for item in node))
-    if not isinstance(node, Text):
-        raise Mistake(f"a parameter is a word, a number or a list of those, not {quote(node)}.", node.line)
-    try:
-        number = parse_quantity(node) if not re.fullmatch(r"\d+\.\d+", node) else None
-    except Ambiguous as error:
-        raise Mistake(str(error), node.line) from None
-    except ValueError:
-        number = None
-    if number is not None:
-        return Text.at(node.line, format_size(number) if in_bytes else str(number))
-    word = re.sub(r"(?<=[a-z])-(?=[a-z])|(?<=[a-z])\s+(?=\w)", "_", node.lower())
-    word = re.sub(r"\s+", "", word).replace("|", "+")
-    return Text.at(node.line, _SPELLINGS.get(word) or status_names().get(word, word))
-
-
-def _rules(node: Node | None, sizes: set[Text]) -> list[Parameters]:
-    rules: list[Parameters] = []
-    for rule in several(node) if node else []:
-        if not isinstance(rule, Table) or not rule:
-            raise Mistake(f"an entry here is a mapping of parameters to values, not {quote(rule)}.", rule.line)
-        if len(rules) == _MOST_RULES:
-            raise Mistake(f"there may be {_MOST_RULES} such entries; split the spec.", rule.line)
-        rules.append({_name(key): _value(value, key in sizes) for key, value in rule.items()})
-    return rules
-
-
-def _check_exclusion(rule: Parameters, axes: Mapping[str, list[Value]]) -> None:
-    for name, value in rule.items():
-        if name not in axes:
-            raise Mistake(f"the matrix has no parameter {quote(name)}; {suggest(name, axes)}", value.line)
-        if value not in axes[name]:
-            known = map(show, axes[name])
-            raise Mistake(f"{name} is never {quote(show(value))}; {suggest(show(value), known)}", value.line)
-
-
-def _agrees(case: Parameters, rule: Parameters) -> bool:
-    return all(case[name] == value for name, value in rule.items())

@@ -1,6 +1,7 @@
 """A spec and its cases."""
 
 import hashlib
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -8,12 +9,11 @@ from typing import Annotated, Any
 
 from pinspec.results.format import Kind, SpecRecord
 from pinspec.steps.base import Step
-from pinspec.steps.conditions import Condition, Conditions
+from pinspec.steps.conditions import WORD_FACTS, Condition, Conditions
 from pinspec.steps.expectations import BASES, Basis
 from pinspec.steps.fields import Prose, Read, one_of, one_or_list, read_name, several, single
-from pinspec.steps.located import Model, Table, quote
+from pinspec.steps.located import Model, Table, misspelling_of, quote
 
-TOOLS = ("cuda-gdb", "compute-sanitizer")
 OPT_IN_TAGS = ("disruptive", "large")
 
 
@@ -31,7 +31,13 @@ def _read_title(value: object) -> str:
     return title
 
 
-def _each(read: Any) -> Read:
+def _read_tag(value: object) -> str:
+    if meant := misspelling_of(tag := read_name(value), OPT_IN_TAGS):
+        raise ValueError(f"with {quote(value)} the cases would run unasked; did you mean {meant}?")
+    return tag
+
+
+def _each(read: Callable[[object], str]) -> Read:
     return Read(lambda value: tuple(map(read, several(value or []))), one_or_list({"type": "string"}))
 
 
@@ -49,19 +55,19 @@ class SpecFile(Model):
     """What a reader needs beyond the title."""
     sources: Annotated[tuple[str, ...], _each(single)] = ()
     """Where the rule or the question comes from."""
-    tags: Annotated[tuple[str, ...], _each(read_name)] = ()
+    tags: Annotated[tuple[str, ...], _each(_read_tag)] = ()
     """They become pytest marks. Cases tagged `disruptive` or `large` run only with `--include`."""
     basis: Annotated[Basis, one_of(BASES)] = "required"
     """How far the expectations bind."""
     requires: Annotated[Any, _later({"$ref": "pinspec:conditions"})] = None
     """A case is skipped unless these hold."""
-    under: Annotated[Any, _later({"enum": [*TOOLS, "none"]})] = None
+    under: Annotated[Any, _later({"enum": list(WORD_FACTS["under"])})] = None
     """The tool that wraps the worker. The case is skipped if it is not installed."""
-    matrix: Annotated[Any, Read(_read_mapping, {"type": "object"})] = None
+    matrix: Annotated[Any, Read(_read_mapping, {"$ref": "pinspec:matrix"})] = None
     """Parameters, each with a list of values or a range, and optionally `exclude` and `include`."""
     buffers: Annotated[Any, Read(_read_mapping, {"$ref": "pinspec:buffers"})] = None
     """Short for `allocate` and `view` steps ahead of the others."""
-    steps: Annotated[Any, _later({"type": "array", "items": {"$ref": "pinspec:step"}})]
+    steps: Annotated[Any, _later(one_or_list({"$ref": "pinspec:step"}))]
     """What to do, in order."""
 
 
@@ -69,7 +75,12 @@ class Setting(Model):
     """The keys of a spec, other than its steps, in which parameters may stand."""
 
     requires: Conditions = ()
-    under: Annotated[str, one_of((*TOOLS, "none"))] = "none"
+    under: Annotated[str, one_of(WORD_FACTS["under"])] = "none"
+
+
+def selector_of(parameters: dict[str, str]) -> str:
+    listed = ",".join(f"{name}={value}" for name, value in parameters.items())
+    return f"[{listed}]" if listed else ""
 
 
 @dataclass(eq=False)
@@ -96,8 +107,7 @@ class Case:
 
     @cached_property
     def selector(self) -> str:
-        listed = ",".join(f"{name}={value}" for name, value in self.parameters.items())
-        return f"[{listed}]" if listed else ""
+        return selector_of(self.parameters)
 
     @property
     def id(self) -> str:
@@ -111,3 +121,12 @@ class Case:
     def digest(self) -> str:
         described = "\n".join([self.under, *(step.identity for step in self.steps)])
         return hashlib.sha256(described.encode()).hexdigest()[:12]
+
+
+def values_of(cases: Iterable[Case]) -> dict[str, dict[str, None]]:
+    """Each parameter's values, in order."""
+    values: dict[str, dict[str, None]] = {}
+    for case in cases:
+        for name, value in case.parameters.items():
+            values.setdefault(name, {})[value] = None
+    return values

@@ -13,21 +13,26 @@ MOST_VALUES = 20_000
 
 _HINTS = {
     "\t": "indent with spaces, not tabs",
-    "\xa0": "replace the no-break spaces with plain ones",
+    "```": "remove the Markdown fence",
     ">": 'put a test in quotes, as in ">= 12"',
     "!=": 'put a test in quotes, as in "!= 0"',
     "*": "put a value that starts with * in quotes",
 }
+_NO_BREAK_HINT = "replace the file's no-break spaces with plain ones"
+_GENERAL_HINT = "check the indentation and brackets, and put text with a colon in quotes"
 
 
 def read_yaml(text: str) -> Node:
     try:
         return _Composer(yaml.parse(text, Loader=yaml.CBaseLoader)).document()
     except yaml.MarkedYAMLError as error:
-        number = error.problem_mark.line if error.problem_mark else 0
+        # An unclosed bracket or quote shows only further on, so the place to look is where it opens.
+        unclosed = any(word in (error.context or "") for word in ("flow", "quoted", "simple key"))
+        mark = error.context_mark if unclosed else error.problem_mark
+        number = mark.line if mark else 0
         line = "".join(text.split("\n")[number : number + 1])
         hints = (hint for sign, hint in _HINTS.items() if sign in line)
-        hint = next(hints, "check the indentation and brackets, and put text with a colon in quotes")
+        hint = next(hints, _NO_BREAK_HINT if "\xa0" in text else _GENERAL_HINT)
         raise Mistake(f"{quote(line.strip())} is not valid YAML ({error.problem}); {hint}.", number + 1) from None
     except yaml.reader.ReaderError as error:
         line_number = text.encode()[: error.position].count(b"\n") + 1
@@ -69,6 +74,7 @@ class _Composer:
         if isinstance(event, yaml.ScalarEvent):
             node = _text(event)
         else:
+            _check_tag(event, ("map", "seq"))
             children = list(self._children(depth + 1))
             node = Items(line, children) if isinstance(event, yaml.SequenceStartEvent) else _table(children, line)
         if event.anchor:
@@ -100,9 +106,15 @@ def _text(event: yaml.ScalarEvent) -> Text:
     if tag.startswith("!="):
         # YAML takes the sign of an unquoted `!= 0` for a tag, and dropping it would turn the test around.
         return Text.at(_line(event), f"{tag} {event.value}".strip())
-    if tag and tag.removeprefix("tag:yaml.org,2002:") not in ("str", "int", "float", "bool", "null"):
-        raise Mistake(f"{quote(tag)} is a YAML tag, which specs do not use; put the value in quotes.", _line(event))
+    _check_tag(event, ("str", "int", "float", "bool", "null"))
     return Text.at(_line(event), event.value)
+
+
+def _check_tag(event: yaml.NodeEvent, harmless: tuple[str, ...]) -> None:
+    if (tag := getattr(event, "tag", None)) and tag.removeprefix("tag:yaml.org,2002:") not in harmless:
+        raise Mistake(
+            f"{quote(tag)} is a YAML tag, which specs do not use; remove it, or quote the value.", _line(event)
+        )
 
 
 def _table(children: list[Node], line: int) -> Table:

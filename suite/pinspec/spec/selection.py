@@ -1,14 +1,16 @@
 """Finds the specs and cases that a command names."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 from pinspec.errors import PinspecError
 from pinspec.spec.loading import load_spec, shown_path
-from pinspec.spec.model import OPT_IN_TAGS, Case, Spec
-from pinspec.steps.conditions import Condition, check_values, read_clauses
+from pinspec.spec.model import OPT_IN_TAGS, Case, Spec, values_of
+from pinspec.steps.conditions import FACTS, Condition, check_occurs, check_values, read_clauses
 from pinspec.steps.fields import read_word
 from pinspec.steps.located import quote, suggest
 
@@ -55,20 +57,15 @@ def find_cases(names: Sequence[str]) -> list[Case]:
     specs: dict[str, Spec] = {}
     cases: dict[Case, None] = {}
     for name in names or [str(CATALOGUE)]:
-        place, selector = _locate(name)
-        found = [case for path in _spec_files(place) for case in load_once(path, place, specs).cases]
+        places, selector = _locate(name)
+        found = [load_once(path, place, specs) for place in places for path in _spec_files(place)]
         cases.update(dict.fromkeys(_pick(found, selector, name)))
     return list(cases)
 
 
 def select(cases: Sequence[Case], chosen: Filter) -> tuple[list[Case], list[Case]]:
     """The cases to run, and those left out because they are opt-in."""
-    parameters = {name: None for case in cases for name in case.parameters}
-    for condition in chosen.conditions:
-        if condition.name not in parameters:
-            raise PinspecError(
-                f"No spec has a parameter {quote(condition.name)}; {suggest(condition.name, parameters)}"
-            )
+    _check_tests(chosen.conditions, cases)
     wanted = [case for case in cases if chosen.wants(case)]
     withheld = [case for case in wanted if chosen.lacks(case)]
     if not wanted:
@@ -84,13 +81,17 @@ def command_name(case: Case) -> str:
     return case.id if bundled else f"{shown_path(case.spec.path)}{case.selector}"
 
 
-def _locate(name: str) -> tuple[Path, str]:
-    found = None if Path(name[:4000]).exists() else re.fullmatch(r"(.+)(\[[^\[]*\])", name)
-    stem, selector = found.groups() if found else (name, "")
-    for root in (Path(), Path(ROOT_NAME), CATALOGUE):
-        for suffix in ("", *SUFFIXES):
-            if (path := root / f"{stem}{suffix}").exists():
-                return path, selector
+def _locate(name: str) -> tuple[list[Path], str]:
+    """The files or the folder that a name stands for, and its selector."""
+    split = re.fullmatch(r"(.+)(\[[^\[]*\])", name)
+    readings = [(name, ""), *([(split[1], split[2])] if split else [])]
+    for (stem, selector), root in product(readings if name else (), (Path(), Path(ROOT_NAME), CATALOGUE)):
+        # A spec goes before a folder of the same name, so that an id always selects its own case.
+        for suffixes in (SUFFIXES, ("",)):
+            # Path.exists raises for a name that is too long, as an id can be.
+            if found := [path for suffix in suffixes if os.path.exists(path := root / f"{stem}{suffix}")]:  # noqa: PTH110
+                return found, selector
+    stem = readings[-1][0]
     known = [spec_id(path, CATALOGUE) for path in _spec_files(CATALOGUE)]
     close = suggest(stem, known)
     fix = close if close.endswith("?") else "`pinspec list` shows the catalogue's ids."
@@ -114,6 +115,8 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 def load_once(path: Path, given: Path, specs: dict[str, Spec]) -> Spec:
     name = spec_id(path, given)
+    if re.search(r"[\x00-\x1f\ud800-\udfff]", name):
+        raise PinspecError(f"{quote(name)} cannot be an id; give the file a name of printable UTF-8 characters.")
     if name not in specs:
         specs[name] = load_spec(path, name)
     elif not specs[name].path.samefile(path):
@@ -121,16 +124,35 @@ def load_once(path: Path, given: Path, specs: dict[str, Spec]) -> Spec:
     return specs[name]
 
 
-def _pick(cases: list[Case], selector: str, name: str) -> list[Case]:
-    """All the parameters select one case, and some of them every case that has those."""
+def _pick(specs: list[Spec], selector: str, name: str) -> list[Case]:
+    """All the parameters of a case select it alone, and some of them every case that has those."""
+    cases = [case for spec in specs for case in spec.cases]
     if not selector:
         return cases
-    if exact := [case for case in cases if case.selector == selector]:
+    if len(specs) == 1 and (exact := [case for case in cases if case.selector == selector]):
         return exact
     conditions = _read_tests(selector[1:-1].split(","))
-    if matching := [case for case in cases if _satisfies(case, conditions)]:
-        return matching
-    raise PinspecError(f"No case is {quote(name)}; `pinspec list {name.removesuffix(selector)}` shows the cases.")
+    _check_tests(conditions, cases)
+    matching = [case for case in cases if _satisfies(case, conditions)]
+    if not matching:
+        raise PinspecError(f"No case is {quote(name)}; `pinspec list {name.removesuffix(selector)}` shows the cases.")
+    whole = [case for case in matching if case.parameters.keys() == {each.name for each in conditions}]
+    return whole if len(specs) == len(whole) == 1 and not re.search("[<>!]", selector) else matching
+
+
+def _check_tests(conditions: Sequence[Condition], cases: Sequence[Case]) -> None:
+    values = values_of(cases) if conditions else {}
+    for condition in conditions:
+        if condition.name in FACTS:
+            raise PinspecError(
+                f"{quote(condition.name)} belongs to the target; see `pinspec run --help` to choose one."
+            )
+        if condition.name not in values:
+            raise PinspecError(f"No spec has a parameter {quote(condition.name)}; {suggest(condition.name, values)}")
+        try:
+            check_occurs(condition, values[condition.name])
+        except ValueError as error:
+            raise PinspecError(str(error)) from None
 
 
 def _read_tests(tests: Sequence[str]) -> list[Condition]:

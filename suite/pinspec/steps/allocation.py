@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from pinspec.abi.constants import ATTACH_FLAGS, HOST_ALLOC_FLAGS, MAP_FLAGS, PAGE_ADVICE, PROTECTIONS, REGISTER_FLAGS
 from pinspec.abi.kernels import MANAGED_VARIABLE_SIZE
@@ -11,6 +11,7 @@ from pinspec.steps.base import ApiStep, Step
 from pinspec.steps.buffers import Allocation, Family, View
 from pinspec.steps.builder import Builder, Skip, acquire, by_api, constant, flag_set, support
 from pinspec.steps.fields import (
+    NUMBER,
     TRUTH,
     Buffer,
     Distance,
@@ -68,6 +69,7 @@ _FREES = {
     "cuda_free_host": ("cudaFreeHost", "cuMemFreeHost"),
 }
 _MATCHING_FREE = {"heap": "free", "mapping": "munmap", "host_alloc": "cuda_free_host"}
+_MAPPINGS = tuple(name for name, family in FAMILIES.items() if family == "mapping")
 _FLAG_TABLES = {"host_alloc": HOST_ALLOC_FLAGS, "managed": ATTACH_FLAGS, "registered": REGISTER_FLAGS}
 
 
@@ -75,6 +77,10 @@ class Allocate(ApiStep, name="allocate"):
     """Allocates a buffer. An entry of `buffers` with an `allocation` is this step."""
 
     observes = ("pointer",)
+    options_for = (
+        "allocation",
+        {"flags": tuple(_FLAG_TABLES), **dict.fromkeys(("access", "shared", "at", "node"), _MAPPINGS)},
+    )
 
     allocate: Name
     """The new buffer's name."""
@@ -85,7 +91,7 @@ class Allocate(ApiStep, name="allocate"):
     """In bytes."""
     alignment: Annotated[int | None, between(1, 1 << 30)] = None
     """A power of two. The address is a multiple of it and not of twice it, this far past a page's start."""
-    flags: Annotated[Any, Read(lambda value: value, one_or_list({"type": ["string", "integer"]}))] = None
+    flags: Annotated[Any, Read(lambda value: value, one_or_list(NUMBER))] = None
     """For `host_alloc`: portable, mapped, write_combined. For `managed`: global, host. For `registered`:
     those of `register`. A number gives any bits."""
     access: Annotated[str, one_of(PROTECTIONS)] = "read_write"
@@ -97,27 +103,31 @@ class Allocate(ApiStep, name="allocate"):
     node: Annotated[str, one_of(("near", "far"))] = ""
     """Binds a mapping to the GPU's own NUMA node, or to another."""
 
+    @field_validator("flags")
+    @classmethod
+    def _read_flags(cls, flags: object, read: ValidationInfo) -> object:
+        """Their names depend on the allocation. One that takes none is refused only where the step runs."""
+        table = _FLAG_TABLES.get(read.data.get("allocation", ""))
+        return read_flags(flags, table) if table else flags
+
     def lower(self, builder: Builder) -> list[Op]:
         family = FAMILIES[self.allocation]
-        self._check_options(family)
+        self._check_alignment()
         boundary, offset = self._placement(builder)
         padding = boundary + offset if boundary else 0
         base = builder.variable("char*", f"{self.allocate}_base" if padding else self.allocate)
         start = builder.variable("char*", self.allocate) if padding else base
         allocation = Allocation(family, base, self.size + padding, self.api, offset)
+        allocation.doubtful, allocation.damaged = builder.may_fail, self.access != "read_write"
+        builder.allocations.append(allocation)
         view = View(self.allocate, allocation, start, 0, self.size, self.size, whole=True)
         ops = self._obtain(builder, allocation)
         if padding:
             ops.append(Assign(start.name, base, boundary, offset))
-        builder.buffers[self.allocate] = view
+        builder.define(view)
         return ops + self._treat(builder, view)
 
-    def _check_options(self, family: Family) -> None:
-        if self.allocate == "null":
-            raise Mistake("'null' is the null pointer; give the buffer another name.")
-        for option in ("access", "shared", "at", "node"):
-            if option in self.model_fields_set and family != "mapping":
-                raise Mistake(f"{self.allocation} takes no '{option}'; use a mapping such as mmap.")
+    def _check_alignment(self) -> None:
         if self.alignment and self.alignment.bit_count() != 1:
             raise Mistake(f"alignment {self.alignment} is not a power of two; for an odd place use a view's offset.")
         if self.alignment and (self.at or self.allocation == "managed_variable"):
@@ -130,19 +140,8 @@ class Allocate(ApiStep, name="allocate"):
             return least, 0
         return max(2 * self.alignment, builder.fact("page_size", 4096), least), self.alignment
 
-    def _flags(self, default: int) -> int:
-        if self.flags is None:
-            return default
-        if self.allocation not in _FLAG_TABLES:
-            raise Mistake(f"{self.allocation} takes no flags; remove them.", self.flags.line)
-        try:
-            return read_flags(self.flags, _FLAG_TABLES[self.allocation])
-        except ValueError as error:
-            raise Mistake(f"flags: {error}", self.flags.line) from None
-
     def _obtain(self, builder: Builder, allocation: Allocation) -> list[Op]:
         base, length = allocation.base, allocation.length
-        self._flags(0)
         if allocation.family == "managed":
             builder.need("cudaDevAttrManagedMemory")
             builder.count_managed(length)
@@ -165,7 +164,8 @@ class Allocate(ApiStep, name="allocate"):
         allocator, base = _ALLOCATORS[self.allocation], allocation.base
         args: tuple[Arg, ...] = (Out(base.name), allocation.length)
         if allocator.flags is not None:
-            args += (flag_set(self._flags(allocator.flags), _FLAG_TABLES[allocation.family], self.api),)
+            flags = allocator.flags if self.flags is None else self.flags
+            args += (flag_set(flags, _FLAG_TABLES[allocation.family], self.api),)
         function, undo = by_api(self.api, *allocator[:2]), by_api(self.api, *_FREES[allocator.free])
         if allocation.length:
             return [acquire(function, args, base, undo, subject=True), Observe("pointer", base, "pointer")]
@@ -217,7 +217,7 @@ class Allocate(ApiStep, name="allocate"):
             ops.append(Call("mlock", (view.address, view.size)))
         if self.allocation == "registered":
             view.allocation.unregisters = True
-            ops.append(register(builder, view, self._flags(0), self.api))
+            ops.append(register(builder, view, self.flags or 0, self.api))
         return ops
 
 
@@ -225,6 +225,7 @@ class DeclareView(Step, name="view"):
     """Names a part of a buffer, and makes no call. An entry of `buffers` with `of` or `after` is this step."""
 
     queues = True
+    takes = ("when",)
 
     view: Name
     """The new view's name."""
@@ -252,7 +253,7 @@ class DeclareView(Step, name="view"):
                 f"the view {quote(self.view)} covers bytes {offset} to {offset + size} of a buffer that ends at "
                 f"{limit}; move the view or enlarge the buffer."
             )
-        builder.buffers[self.view] = View(self.view, other.allocation, other.start, offset, size, other.room)
+        builder.define(View(self.view, other.allocation, other.start, offset, size, other.room))
         return []
 
 
@@ -278,6 +279,7 @@ class Free(Step, name="free"):
             # The C library checks nothing, and a registration outlives the memory beneath it.
             builder.retires |= not proper or allocation.freed or bool(allocation.registered)
         allocation.freed |= proper and allocation.family != "null"
+        allocation.damaged |= not proper and not builder.may_fail
         address, size = (allocation.base, allocation.length) if view.whole else (view.address, view.size)
         args = (address, size) if way == "munmap" else (address,)
         return [*ops, Call(by_api(api, *_FREES[way]), args, releases=Resource("memory", address))]

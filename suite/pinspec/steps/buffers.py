@@ -19,10 +19,21 @@ class Allocation:
     skew: int = 0
     """How far past a page's start an `alignment` put the buffer."""
     freed: bool = False
+    doubtful: bool = False
+    """The step that made it may have failed."""
+    damaged: bool = False
+    """A part of it may have been freed or protected."""
     registered: dict[int, int] = field(default_factory=dict)
     """The end of each range that a step has tried to register, by its start."""
+    writable: dict[int, int] = field(default_factory=dict)
+    readable: dict[int, int] = field(default_factory=dict)
+    """Those of the ranges that are expected to be registered, so that a kernel can write or read them."""
     unregisters: bool = False
     """Registering was part of allocating, so unregistering is part of freeing."""
+
+    def forget_registration(self, start: int) -> None:
+        for ranges in (self.registered, self.readable, self.writable):
+            ranges.pop(start, None)
 
 
 @dataclass(frozen=True)
@@ -52,10 +63,13 @@ class View:
         family = self.allocation.family
         if family == "managed" or family == "device":
             return family
+        return "pinned" if family == "host_alloc" or self.lies_in(self.allocation.registered) else "pageable"
+
+    def lies_in(self, ranges: dict[int, int]) -> bool:
         reached = self.offset
-        for start, end in sorted(self.allocation.registered.items()):
+        for start, end in sorted(ranges.items()):
             reached = max(reached, end) if start <= reached else reached
-        return "pinned" if family == "host_alloc" or reached >= max(self.end, self.offset + 1) else "pageable"
+        return reached >= max(self.end, self.offset + 1)
 
     def split(self, pieces: int) -> list["View"]:
         size, left = divmod(self.size, pieces)

@@ -1,21 +1,24 @@
 """The state that steps share while a case is lowered to a plan."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from itertools import islice
 from operator import or_
+from types import MappingProxyType
 from typing import NamedTuple
 
 from pinspec.abi.constants import BUILT_IN_STREAMS, EVENT_FLAGS, HOST_ALLOC_FLAGS, STREAM_FLAGS, Constant
 from pinspec.abi.prototypes import Prototype, Versions, find_prototype, parse_version, prototypes
-from pinspec.plan import Api, Arg, Call, Clock, Const, Flag, Op, Out, Resource, Signal, Var
-from pinspec.steps.buffers import Allocation, View
+from pinspec.plan import DEADLINE, Api, Arg, Call, Clock, Const, Flag, Op, Out, Resource, Signal, Var, walk
+from pinspec.steps.buffers import Allocation, Place, View
 from pinspec.steps.conditions import FACTS, Condition, Facts
 from pinspec.steps.located import Mistake, quote, suggest
 from pinspec.steps.quantities import format_size
 
 MOST_MANAGED = 64 << 20
+MOST_CALLS = 1 << 16
 _NEWEST = Versions((99, 0), (99, 0))
 
 
@@ -24,13 +27,14 @@ class Skip(Exception):
 
 
 class Site(NamedTuple):
-    """Where a case will run. With no facts, as for `check`, every condition on the target holds."""
+    """Where a case will run. With no facts, as for `check`, conditions hold unless `assumed` says otherwise."""
 
     facts: Facts | None = None
     scratch: str = "/tmp"
     near_node: int = 0
     far_node: int | None = None
     knows_link: bool = True
+    assumed: Facts = MappingProxyType({})
 
 
 class Transfer(NamedTuple):
@@ -79,14 +83,22 @@ class Builder:
         """Runs before the current step, outside its timing."""
         self.epilogue: list[Op] = []
         self.buffers: dict[str, View] = {}
+        self.allocations: list[Allocation] = []
         self.streams: dict[str, Arg] = {}
         self.captures: set[Arg] = set()
         self.graph: Var | None = None
+        self.recorded: list[tuple[View, Place]] = []
+        """What captured steps use, and what kind of memory it was then."""
+        self.children: list[str] = []
         self.held: Var | None = None
         """The flags of the kernel that is held now."""
         self.trace = Trace()
         self.measurement: Measurement | None = None
-        self.host_bytes = self.device_bytes = self.managed_bytes = 0
+        self.host_bytes = self.device_bytes = self.managed_bytes = self.calls = 0
+        self.may_fail = False
+        """The current step is expected to fail, or may not run."""
+        self.guarded = False
+        """The current step runs only after some observation, which is trusted to make it safe."""
         self.retires = self.faults = self.uses_cupy = False
         self.wrong: Var | None = None
 
@@ -94,7 +106,10 @@ class Builder:
         """Tests a parameter or the target."""
         if condition.name not in FACTS:
             return condition.holds(self.parameters.get(condition.name, ""))
-        return self.site.facts is None or condition.holds(self.site.facts[condition.name])
+        return not self.knows(condition) or condition.holds((self.site.facts or self.site.assumed)[condition.name])
+
+    def knows(self, condition: Condition) -> bool:
+        return condition.name not in FACTS or condition.name in (self.site.facts or self.site.assumed)
 
     def fact(self, name: str, assumed: int) -> int:
         return assumed if self.site.facts is None else int(self.site.facts[name.lower()])
@@ -111,11 +126,16 @@ class Builder:
 
     def variable(self, ctype: str, hint: str) -> Var:
         stem = re.sub(r"[^a-z0-9_]", "", hint) or "buffer"
-        name = stem if stem not in self.variables else f"{stem}_{len(self.variables)}"
+        name = stem if stem not in self.variables and stem != DEADLINE else f"{stem}_{len(self.variables)}"
         if name in self.variables:
             return self.variable(ctype, name)
         self.variables[name] = ctype
         return Var(name)
+
+    def define(self, view: View) -> None:
+        if view.name == "null":
+            raise Mistake("'null' is the null pointer; give the buffer another name.")
+        self.buffers[view.name] = view
 
     def buffer(self, name: str) -> View:
         if name == "null" and name not in self.buffers:
@@ -131,17 +151,29 @@ class Builder:
         view = view if size is None else replace(view, size=size)
         overruns = view.end > view.room and view.allocation.family in ("heap", "mapping")
         self.retires |= view.allocation.freed or overruns
+        if self.captures:
+            self.recorded.append((view, view.place))
         return view
 
-    def on_device(self, view: View) -> Var:
+    def on_device(self, view: View, written: bool = False) -> Var:
         """The address by which a kernel reaches a buffer."""
-        family = view.allocation.family
-        if view.place == "pinned" and family != "host_alloc":
+        if view.place == "pinned" and view.allocation.family != "host_alloc":
             self.need("cudaDevAttrCanUseHostPointerForRegisteredMem")
-        unmapped = view.place == "pageable" and not self.fact("cudaDevAttrPageableMemoryAccess", 0)
-        gone = view.allocation.freed and not view.allocation.registered
-        self.faults |= bool(view.size) and (unmapped or gone or view.end > view.room)
+        self.faults |= bool(view.size) and not self._is_reachable(view, written)
         return view.address
+
+    def _is_reachable(self, view: View, written: bool) -> bool:
+        allocation = view.allocation
+        if view.end > view.room or (allocation.doubtful and not self.guarded):
+            return False
+        if view.lies_in(allocation.writable if written else allocation.readable):
+            return True
+        if view.lies_in(allocation.readable):
+            return False
+        if self.guarded and view.lies_in(allocation.registered):
+            return True
+        mapped = allocation.family not in ("heap", "mapping") or self.fact("cudaDevAttrPageableMemoryAccess", 0)
+        return bool(mapped) and not allocation.freed and not allocation.damaged
 
     def stream(self, name: str, api: Api = "runtime") -> Arg:
         name = name or "legacy"
@@ -157,6 +189,12 @@ class Builder:
         if (stream := self.stream(name)) not in self.trace.streams:
             self.trace.streams.append(stream)
         return self.stream(name, api)
+
+    def count_calls(self, ops: Sequence[Op], before: int) -> None:
+        """Counts a step's operations, unless the steps inside it have counted more since `before`."""
+        self.calls = max(self.calls, before + sum(1 for _ in islice(walk(ops), MOST_CALLS + 1)), before + 1)
+        if self.calls > MOST_CALLS:
+            raise Mistake(f"this takes the case over {MOST_CALLS} calls; lower 'pieces', 'threads' or 'repeat'.")
 
     def count_managed(self, size: int) -> None:
         self.managed_bytes += size

@@ -2,16 +2,25 @@
 
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
 from pinspec.abi.constants import DEVICE_ATTRIBUTES
-from pinspec.steps.fields import Read, read_word, several, single
-from pinspec.steps.located import Mistake, Table, quote
+from pinspec.steps.fields import TRUTHS, Read, read_word, several, single
+from pinspec.steps.located import Mistake, Table, misspelling_of, quote, suggest
 from pinspec.steps.quantities import Ambiguous, parse_quantity
 
 VERSION_FACTS = ("runtime", "driver", "driver_cuda", "kernel_driver", "linux")
-WORD_FACTS = ("architecture", "huge_pages", "sandbox", "scratch_fs", "under")
+TOOLS = ("cuda-gdb", "compute-sanitizer")
+WORD_FACTS = {
+    "architecture": ("x86_64", "aarch64", "ppc64le"),
+    "huge_pages": ("always", "madvise", "never"),
+    "sandbox": ("none", "vm", "firecracker", "gvisor", "wsl"),
+    "scratch_fs": ("ext2", "ext3", "ext4", "xfs", "zfs", "btrfs", "tmpfs", "ramfs", "overlay", "nfs", "nfs4", "lustre"),
+    "under": ("none", *TOOLS),
+}
+"""Each with all its values, except that there are more file systems."""
 NUMBER_FACTS = ("cpus", "devices", "memlock", "numa_nodes", "page_size")
 FACTS = {name.lower(): name for name in (*VERSION_FACTS, *WORD_FACTS, *NUMBER_FACTS, *DEVICE_ATTRIBUTES)}
 """What can be asked about a target, by the lower-case key that a spec's text becomes."""
@@ -27,7 +36,8 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
 }
 _SPELLINGS = {"": "==", "=": "==", "≤": "<=", "≥": ">=", "≠": "!="}
-_TRUTH = {"true": 1, "yes": 1, "on": 1, "false": 0, "no": 0, "off": 0}
+_FIRST_DRIVER = 100
+"""Drivers are numbered in the hundreds, and CUDA versions far below."""
 
 
 class Clause(NamedTuple):
@@ -57,6 +67,13 @@ class Condition(NamedTuple):
         test = _test_version if self.name in VERSION_FACTS else _test_value
         return any(all(test(actual, clause) for clause in clauses) for clauses in self.alternatives)
 
+    @property
+    def identity(self) -> str:
+        """The same however the test was spelt and ordered."""
+        read = _components if self.name in VERSION_FACTS else comparable
+        spelt = (sorted(f"{sign}{read(value)}" for sign, value in clauses) for clauses in self.alternatives)
+        return f"{self.name}{sorted(spelt)}"
+
     def __str__(self) -> str:
         tests = " or ".join(", ".join(map(str, clauses)) for clauses in self.alternatives)
         return f"{FACTS.get(self.name, self.name)} {tests}"
@@ -77,15 +94,14 @@ def read_clauses(value: object) -> tuple[Clause, ...]:
     return tuple(clauses)
 
 
+@lru_cache(maxsize=4096)
 def comparable(text: str) -> int | str:
     """A value in the form in which equal ones are equal: 4KiB and 4096, true and 1, Mapped and mapped."""
     try:
         return parse_quantity(text)
-    except Ambiguous:
-        raise
     except ValueError:
         word = "+".join(sorted(map(read_word, re.split(r"[+|]", text))))
-        return _TRUTH.get(word, word)
+        return int(TRUTHS[word]) if word in TRUTHS else word
 
 
 def _read_conditions(table: object) -> tuple[Condition, ...]:
@@ -94,7 +110,7 @@ def _read_conditions(table: object) -> tuple[Condition, ...]:
     conditions = []
     for name, tests in table.items():
         try:
-            conditions.append(Condition(str(name), tuple(map(read_clauses, several(tests))), tests.line))
+            conditions.append(Condition(str(name), tuple(map(read_clauses, several(tests))), table.line_of(name)))
             check_values(conditions[-1])
         except ValueError as error:
             raise Mistake(f"{FACTS.get(name, name)}: {error}", tests.line) from None
@@ -104,22 +120,70 @@ def _read_conditions(table: object) -> tuple[Condition, ...]:
 def check_values(condition: Condition) -> None:
     if not condition.alternatives:
         raise ValueError("an empty list matches nothing; name a value.")
-    numeric = condition.name in FACTS and condition.name not in WORD_FACTS
     for clause in condition.clauses:
         if condition.name in VERSION_FACTS:
-            if not re.fullmatch(r"\d{1,9}(\.\d{1,9})*", clause.value):
-                raise ValueError(f"{quote(clause.value)} is not a version; write one like 12 or 12.4.")
-        elif isinstance(comparable(clause.value), str) and (numeric or clause.orders):
-            raise ValueError(f"{quote(clause.value)} is not a number, which this test needs.")
+            _check_version(condition.name, clause.value)
+        elif clause.orders or (condition.name in FACTS and condition.name not in WORD_FACTS):
+            _check_number(condition.name, clause.value)
+        elif condition.name in WORD_FACTS:
+            _check_word(condition.name, clause.value)
+
+
+def check_occurs(condition: Condition, values: Collection[str]) -> None:
+    """A misspelt value of a parameter would silently never match."""
+    known = set(map(comparable, values))
+    for clause in condition.clauses:
+        if not clause.orders and comparable(clause.value) not in known:
+            refuse_ambiguous(clause.value)
+            raise ValueError(f"{condition.name} is never {quote(clause.value)}; {suggest(clause.value, values)}")
+
+
+def refuse_ambiguous(text: str) -> None:
+    try:
+        parse_quantity(text)
+    except Ambiguous:
+        raise
+    except ValueError:
+        pass
+
+
+def _check_version(name: str, value: str) -> None:
+    if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9}){0,3}", value):
+        raise ValueError(f"{quote(value)} is not a version; write one like 12 or 12.4.")
+    major, *rest = _components(value)
+    if name in ("driver", "kernel_driver") and major < _FIRST_DRIVER:
+        raise ValueError(
+            f"{quote(value)} is not a driver's version, such as 535; for its CUDA version, test driver_cuda."
+        )
+    if name in ("runtime", "driver_cuda") and (major >= _FIRST_DRIVER or len(rest) > 1):
+        raise ValueError(f"{quote(value)} is not a version as CUDA reports it; write one like 12 or 12.4.")
+
+
+def _check_number(name: str, value: str) -> None:
+    if name in WORD_FACTS:
+        raise ValueError("its values are words, which have no order; name one, or a list of them.")
+    if isinstance(comparable(value), str):
+        refuse_ambiguous(value)
+        raise ValueError(f"{quote(value)} is not a whole number, which this test needs.")
+
+
+def _check_word(name: str, value: str) -> None:
+    known = WORD_FACTS[name]
+    if comparable(value) not in map(comparable, known) and (name != "scratch_fs" or misspelling_of(value, known, 0.8)):
+        raise ValueError(f"it is never {quote(value)}; {suggest(value, known)}")
+
+
+def _components(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]
 
 
 def _test_version(actual: str, clause: Clause) -> bool:
     """Compares as many components as the clause gives, so that `12` covers every 12.x."""
-    wanted = [int(part) for part in clause.value.split(".")]
+    wanted = _components(clause.value)
     known = re.match(r"\d+(\.\d+)*", actual)
     if known is None:
         return clause.operator == "!="
-    found = [int(part) for part in known[0].split(".")] + [0] * len(wanted)
+    found = _components(known[0]) + [0] * len(wanted)
     return _OPERATORS[clause.operator](found[: len(wanted)], wanted)
 
 
@@ -130,7 +194,4 @@ def _test_value(actual: str, clause: Clause) -> bool:
     return _OPERATORS[clause.operator](found, comparable(clause.value))
 
 
-Conditions = Annotated[
-    tuple[Condition, ...],
-    Read(_read_conditions, {"type": "object", "properties": {name: {} for name in FACTS.values()}}),
-]
+Conditions = Annotated[tuple[Condition, ...], Read(_read_conditions, {"$ref": "pinspec:conditions"})]

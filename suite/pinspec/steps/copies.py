@@ -6,30 +6,23 @@ from pydantic import Field
 
 from pinspec.abi.constants import ACCESS_ORDERS, COPY_KINDS, DRIVER_MEMORY_TYPES
 from pinspec.plan import Arg, Array, Call, Op, Record
-from pinspec.steps.base import ApiStep
+from pinspec.steps.base import AsyncStep
 from pinspec.steps.buffers import View
 from pinspec.steps.builder import Builder, Transfer, constant
-from pinspec.steps.fields import Buffer, OptionalSize, Pieces, Shape, Size, Stream, Truth, between, one_of
+from pinspec.steps.fields import Buffer, OptionalSize, Pieces, Shape, Size, between, one_of
 from pinspec.steps.located import Mistake, quote
 from pinspec.steps.quantities import format_size
 from pinspec.steps.strategies import STRATEGIES, Move
 
+_QUEUEING = ("engine", "batch", "graph", "kernel")
+_CHUNKED = ("register", "staging")
 
-class _Copying(ApiStep):
-    queues = True
 
+class _Copying(AsyncStep):
     to: Buffer
     """The destination."""
     kind: Annotated[str, one_of(COPY_KINDS)] = ""
     """The direction to state, right or wrong. By default it follows from the buffers."""
-    async_: Truth = Field(False, alias="async")
-    """Uses the asynchronous call. Naming a `stream` implies it."""
-    stream: Stream = ""
-    """By default the legacy stream."""
-
-    @property
-    def queued(self) -> bool:
-        return self.async_ or bool(self.stream)
 
     def direction(self, source: View, target: View) -> str:
         if self.kind == "invalid" and self.api == "driver":
@@ -41,6 +34,21 @@ class _Copying(ApiStep):
 
 class Copy(_Copying, name="copy"):
     """Calls `cudaMemcpy` or `cudaMemcpyAsync`, or moves the same bytes another way."""
+
+    options_for = (
+        "via",
+        {
+            "pieces": _QUEUEING,
+            "async_": _QUEUEING,
+            "stream": _QUEUEING,
+            "chunk": _CHUNKED,
+            "threads": _CHUNKED,
+            "kind": ("engine", "graph", *_CHUNKED),
+            "api": (*_QUEUEING, *_CHUNKED),
+            "order": ("batch",),
+            "grid": ("kernel",),
+        },
+    )
 
     copy_: Buffer = Field(alias="copy")
     """The source."""
@@ -60,12 +68,18 @@ class Copy(_Copying, name="copy"):
     order: Annotated[str, one_of(ACCESS_ORDERS)] = "stream"
     """For `batch`: when the source may be read."""
     grid: Shape = None
-    """For `kernel`."""
+    """For `kernel`, with no pieces."""
 
     def lower(self, builder: Builder) -> list[Op]:
+        if self.grid and self.pieces > 1:
+            raise Mistake("a kernel gathers with a block for each piece; remove 'grid' or 'pieces'.")
+        # A batch is one call, but as much work to lower as one call for each piece.
+        builder.calls += self.pieces
         size = self._size(builder)
         source, target = builder.touch(self.copy_, size), builder.touch(self.to, size)
         builder.trace.transfers.append(Transfer(source, target))
+        if self.via == "kernel":
+            builder.on_device(target, written=True)
         kind = self.direction(source, target)
         options = (self.pieces, self.chunk, self.threads, self.order, self.grid)
         return STRATEGIES[self.via](builder, Move(source, target, kind, self.api, self.queued, self.stream, *options))

@@ -2,16 +2,14 @@
 
 from typing import Annotated
 
-from pydantic import Field
-
 from pinspec.abi.constants import COPY_KINDS
 from pinspec.abi.contents import POISON
 from pinspec.plan import Arg, Call, Check, Fill, Op
-from pinspec.steps.base import ApiStep, Step
+from pinspec.steps.base import AsyncStep, Step
 from pinspec.steps.buffers import View
 from pinspec.steps.builder import Builder, Transfer, by_api, constant
 from pinspec.steps.expectations import read_content
-from pinspec.steps.fields import Buffer, Byte, OptionalSize, Read, Stream, Truth
+from pinspec.steps.fields import Buffer, Byte, OptionalSize, Read, Truth
 
 Content = Annotated[str, Read(read_content, {"type": ["integer", "string"]})]
 
@@ -63,10 +61,8 @@ class ReadBack(Step, name="read"):
         return read_from_host(builder, builder.touch(self.read))
 
 
-class Memset(ApiStep, name="memset"):
+class Memset(AsyncStep, name="memset"):
     """Calls `cudaMemset` or `cudaMemsetAsync`."""
-
-    queues = True
 
     memset: Buffer
     """The buffer."""
@@ -74,13 +70,9 @@ class Memset(ApiStep, name="memset"):
     """The byte."""
     size: OptionalSize = None
     """Passed instead of the buffer's size, valid or not."""
-    async_: Truth = Field(False, alias="async")
-    """Uses the asynchronous call. Naming a `stream` implies it."""
-    stream: Stream = ""
-    """By default the legacy stream."""
 
     def lower(self, builder: Builder) -> list[Op]:
-        view, queued = builder.touch(self.memset, self.size), self.async_ or bool(self.stream)
+        view, queued = builder.touch(self.memset, self.size), self.queued
         builder.trace.transfers.append(Transfer(str(self.value), view))
         builder.trace.gateable &= queued and view.place == "device"
         stream = builder.enqueue(self.stream, self.api)

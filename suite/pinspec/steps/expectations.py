@@ -5,7 +5,7 @@ import re
 import signal
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 from pinspec.abi.constants import HOST_ALLOC_FLAGS, MEMORY_TYPES
 from pinspec.abi.contents import NUMBERED
@@ -13,6 +13,7 @@ from pinspec.abi.statuses import statuses
 from pinspec.plan import TIMEOUT
 from pinspec.steps.conditions import Clause, Conditions, read_clauses
 from pinspec.steps.fields import (
+    NUMBER,
     Prose,
     Read,
     Schema,
@@ -33,7 +34,8 @@ BASES = ("required", "observed", "undefined")
 Basis = Literal["required", "observed", "undefined"]
 FIGURES = ("seconds", "gb_per_s", "link_share", "speedup")
 _POINTERS = ("null", "untouched", "set", "same", "other")
-_SIGNALS = [known.name for known in signal.Signals]
+SIGNALS = [known.name for known in signal.Signals]
+_STATUS: Schema = {"$ref": "pinspec:status"}
 
 
 @cache
@@ -54,9 +56,9 @@ def read_status(value: object) -> str:
 
 def read_content(value: object) -> str:
     """Reads a byte, `pattern N` or `ramp N`."""
-    found = re.fullmatch(r"(pattern|ramp)_?(\d*)", read_word(value))
+    found = re.fullmatch(r"(pattern|ramp)_?(\d{0,9})", read_word(value))
     if found and int(found[2] or 1) in NUMBERED:
-        return f"{found[1]} {found[2] or 1}"
+        return f"{found[1]} {int(found[2] or 1)}"
     if found or single(value)[:1].isalpha():
         raise ValueError(f"{quote(value)} is no content; write a byte, pattern 1 to 9, or ramp 1 to 9.")
     return str(read_quantity(value, most=255))
@@ -83,13 +85,13 @@ def _read_value(value: object) -> str:
     return word if word in ("host", "device", "none") else str(read_quantity(value))
 
 
-def _any_of(read: Callable[[object], str], schema: Schema | Callable[[], Schema]) -> Read:
+def _any_of(read: Callable[[object], str], schema: Schema) -> Read:
     def read_all(value: object) -> tuple[str, ...]:
         if value == []:
             raise ValueError("an empty list matches nothing; name a value.")
         return tuple(map(read, several(value)))
 
-    return Read(read_all, lambda: one_or_list(schema() if callable(schema) else schema))
+    return Read(read_all, one_or_list(schema))
 
 
 def _choice(*choices: Any) -> Read:
@@ -108,6 +110,12 @@ def read_figure(text: str) -> float:
     return float(text.rstrip("% ")) / (100 if text.endswith("%") else 1)
 
 
+def read_share(text: str) -> float:
+    if (share := read_figure(text)) >= 1 and not text.endswith("%"):
+        raise ValueError(f"{quote(text)} would be {share:.0%}; did you mean {text}%?")
+    return share
+
+
 def _limits(read_number: Callable[[str], float]) -> Read:
     def read(value: object) -> tuple[Limit, ...]:
         clauses: tuple[Clause, ...] = read_clauses(value)
@@ -118,7 +126,7 @@ def _limits(read_number: Callable[[str], float]) -> Read:
     return Read(read, {"type": "string"})
 
 
-_COUNT = _any_of(lambda value: str(read_quantity(value)), {"type": "integer"})
+_COUNT = _any_of(lambda value: str(read_quantity(value)), NUMBER)
 _TRUTH = _any_of(lambda value: str(read_truth(value)).lower(), {"type": "boolean"})
 Accepted = tuple[str, ...]
 
@@ -128,9 +136,9 @@ class Outcome(Model):
 
     when: Conditions = ()
     """Applies only if these hold."""
-    status: Annotated[Accepted, _any_of(read_status, lambda: {"enum": list(status_names().values())})] = ()
+    status: Annotated[Accepted, _any_of(read_status, _STATUS)] = ()
     """An error name, an errno name for a system call, or `timeout`. With none, the step must succeed."""
-    signal: Annotated[Accepted, _choice(*_SIGNALS)] = ()
+    signal: Annotated[Accepted, _any_of(partial(read_choice, choices=SIGNALS), {"$ref": "pinspec:signal"})] = ()
     """The signal that kills the process in this step."""
     blocks: Annotated[Accepted, _TRUTH] = ()
     """Whether the step waits for the kernel of an earlier `hold`."""
@@ -151,7 +159,7 @@ class Outcome(Model):
     nodes: Annotated[Accepted, _COUNT] = ()
     """How many nodes the captured graph has."""
     outcomes: Annotated[Accepted, Read(_read_outcomes, {"type": "object"})] = ()
-    """How many threads ended with each status."""
+    """How many threads ended with each status. With none, all must succeed."""
     internal_error: Annotated[Accepted, _any_of(lambda value: single(value).lower(), {"type": "string"})] = ()
     """The tool's own failure, or `none`."""
     api_error: Annotated[Accepted, _TRUTH] = ()
@@ -172,8 +180,19 @@ class Deviation(Outcome):
     """The evidence, such as what the documentation says."""
 
 
+AnOutcome = TypeVar("AnOutcome", bound=Outcome)
+
+
+def _read_outcome(model: type[AnOutcome], node: Node, what: str) -> AnOutcome:
+    outcome = validate(model, node, what)
+    if outcome.signal and (other := next((name for name in outcome.values() if name != "signal"), None)):
+        fix = "remove one, or to accept either use `basis: undefined`"
+        raise Mistake(f"a step that dies of a signal observes no {other}; {fix}.", node.line)
+    return outcome
+
+
 def _read_deviations(value: Node) -> tuple[Deviation, ...]:
-    return tuple(validate(Deviation, item, "a known deviation") for item in several(value))
+    return tuple(_read_outcome(Deviation, item, "a known deviation") for item in several(value))
 
 
 class Expectation(Outcome):
@@ -185,7 +204,7 @@ class Expectation(Outcome):
     """A bound on the time of one operation, such as `"< 20us"`."""
     gb_per_s: Annotated[tuple[Limit, ...], _limits(read_figure)] = ()
     """A bound on the rate, in decimal GB a second."""
-    link_share: Annotated[tuple[Limit, ...], _limits(read_figure)] = ()
+    link_share: Annotated[tuple[Limit, ...], _limits(read_share)] = ()
     """A bound on the rate as a share of the PCIe link's, such as `">= 60%"`."""
     speedup: Annotated[tuple[Limit, ...], _limits(read_figure)] = ()
     """A bound on how many times faster this case is than the one it is `relative_to`."""
@@ -207,7 +226,7 @@ def _read_expectations(value: Node) -> tuple[Expected, ...]:
             )
         key = "signal" if isinstance(item, Text) and item.upper().startswith("SIG") else "status"
         table = Table(item.line, [(key, item)]) if isinstance(item, Text) else item
-        found.append(Expected(item.line, validate(Expectation, table, "an expectation")))
+        found.append(Expected(item.line, _read_outcome(Expectation, table, "an expectation")))
     return tuple(found)
 
 
@@ -215,6 +234,6 @@ Expectations = Annotated[
     tuple[Expected, ...],
     Read(
         _read_expectations,
-        lambda: one_or_list({"anyOf": [{"enum": list(status_names().values())}, {"$ref": "pinspec:expectation"}]}),
+        one_or_list({"anyOf": [_STATUS, {"$ref": "pinspec:signal"}, {"$ref": "pinspec:expectation"}]}),
     ),
 ]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any
 
-from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic import GetCoreSchemaHandler
 from pydantic_core import core_schema
 
 from pinspec.abi.constants import Constant
@@ -15,25 +15,24 @@ from pinspec.steps.quantities import format_size, parse_duration, parse_quantity
 Schema = dict[str, Any]
 
 MOST_PIECES = 16384
-_NUMBER: Schema = {"type": ["integer", "string"]}
-_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+NUMBER: Schema = {"type": ["integer", "string"]}
+TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 class Read:
     """Annotates a field with the function that reads it and the JSON Schema that editors check it by."""
 
-    def __init__(self, read: Callable[[Any], object], schema: Schema | Callable[[], Schema]) -> None:
+    def __init__(self, read: Callable[[Any], object], schema: Schema) -> None:
         self.read = read
-        self._schema = schema
+        self.schema = schema
 
     def __get_pydantic_core_schema__(self, _: Any, __: GetCoreSchemaHandler) -> core_schema.CoreSchema:
         return core_schema.no_info_plain_validator_function(self.read)
 
-    def __get_pydantic_json_schema__(self, _: Any, __: GetJsonSchemaHandler) -> Schema:
-        return self._schema() if callable(self._schema) else dict(self._schema)
-
 
 def single(value: object) -> str:
+    if isinstance(value, dict):
+        raise ValueError("a mapping stands where one value belongs; put text that has a colon in quotes.")
     if not isinstance(value, str):
         raise ValueError(f"{quote(value)} stands where one value belongs; to try several, put them in the matrix.")
     return value.strip()
@@ -66,20 +65,23 @@ def read_quantity(value: object, least: int = 0, most: int = 1 << 63) -> int:
 
 
 def read_truth(value: object) -> bool:
-    return _TRUTH[read_choice(value, _TRUTH)]
+    return TRUTHS[read_choice(value, TRUTHS)]
+
+
+def flag_words(table: Mapping[str, Constant]) -> dict[str, str]:
+    """Each flag's word, by that word and by its names in the headers."""
+    return {name.lower(): word for word, flag in table.items() for name in (word, *flag[1:]) if name}
 
 
 def read_flags(value: object, table: Mapping[str, Constant]) -> int:
     """Reads `mapped`, `[mapped, portable]`, `mapped+portable`, the headers' names, or a number."""
-    names = {read_word(name): flag.value for word, flag in table.items() for name in (word, *flag[1:]) if name}
-    flags = 0
+    words, flags = flag_words(table), 0
     for item in several(value):
         for part in re.split(r"[+|,]", single(item)):
             if part.strip()[:1].isdigit():
                 flags |= read_quantity(part, most=(1 << 32) - 1)
             else:
-                word = read_word(part)
-                flags |= names[word if word in names else read_choice(part, table)]
+                flags |= table[words.get(read_word(part)) or read_choice(part, table)].value
     return flags
 
 
@@ -116,11 +118,11 @@ def one_of(choices: Collection[str]) -> Read:
 
 
 def flags_of(table: Mapping[str, Constant]) -> Read:
-    return Read(lambda value: read_flags(value, table), one_or_list({"anyOf": [{"enum": list(table)}, _NUMBER]}))
+    return Read(lambda value: read_flags(value, table), one_or_list({"anyOf": [{"enum": list(table)}, NUMBER]}))
 
 
 def between(least: int, most: int) -> Read:
-    return Read(lambda value: read_quantity(value, least, most), _NUMBER)
+    return Read(lambda value: read_quantity(value, least, most), NUMBER)
 
 
 SIZE = between(0, 1 << 63)
@@ -144,5 +146,5 @@ Buffers = Annotated[
 ]
 Stream = Annotated[str, Read(_read_stream, {"type": ["string", "null"]})]
 Nothing = Annotated[None, Read(_read_nothing, {"type": "null"})]
-Shape = Annotated[tuple[int, int, int] | None, Read(_read_shape, one_or_list(_NUMBER))]
+Shape = Annotated[tuple[int, int, int] | None, Read(_read_shape, one_or_list(NUMBER))]
 WhichApi = Annotated[Api, one_of(("runtime", "driver"))]

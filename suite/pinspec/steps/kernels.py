@@ -17,6 +17,7 @@ CHASED_PATTERN = 9
 _CHASING_BLOCKS = 16
 LONGEST_SPIN = 1.0
 _BUFFER_COUNTS = {"fill": 1, "add": 3, "copy": 2, "copy_both": 4, "chase": 1, "spin": 0}
+_WRITTEN = {"fill": (0,), "add": (2,), "copy": (1,), "copy_both": (1, 3)}
 
 
 def grid_for(builder: Builder, size: int, block: Dimensions = BLOCK) -> Dimensions:
@@ -34,17 +35,18 @@ class LaunchKernel(ApiStep, name="launch"):
     """
 
     queues = True
+    options_for = ("launch", {"value": ("fill",), "reads": ("chase",), "duration": ("spin",)})
 
     launch: Annotated[str, one_of(_BUFFER_COUNTS)]
     """The kernel."""
     buffer: Buffers = ()
-    """Its buffer, or a list of them."""
+    """Its buffer, or a list of them. It covers as many bytes as the smallest has."""
     value: Byte = 0
     """For `fill`."""
     reads: Annotated[int, between(1, 1 << 18)] = 2048
     """For `chase`. A measurement gives the time of one read."""
     duration: Seconds = 0
-    """For `spin`, up to 1 s."""
+    """For `spin`, up to 1 s for all its blocks together."""
     grid: Shape = None
     """One to three sizes, valid or not. By default it fits the buffer."""
     block: Shape = None
@@ -72,7 +74,8 @@ class LaunchKernel(ApiStep, name="launch"):
         return [Launch(self.launch, self.grid or grid, block, stream, args, api=self.api)]
 
     def _arguments(self, builder: Builder, views: list[View], size: int) -> tuple[Arg, ...]:
-        addresses, transfers = [builder.on_device(view) for view in views], builder.trace.transfers
+        written, transfers = _WRITTEN.get(self.launch, ()), builder.trace.transfers
+        addresses = [builder.on_device(view, index in written) for index, view in enumerate(views)]
         match self.launch:
             case "fill":
                 transfers.append(Transfer(str(self.value), views[0]))
@@ -85,15 +88,19 @@ class LaunchKernel(ApiStep, name="launch"):
             case "chase":
                 if not size:
                     raise Mistake("chase has nothing to read in an empty buffer; give it a size.")
+                if self.grid or self.block:
+                    raise Mistake("chase reads from one thread; remove 'grid' and 'block'.")
                 builder.trace.operations = self.reads
                 builder.trace.inputs.append(Transfer(f"pattern {CHASED_PATTERN}", views[0]))
                 turns = builder.own_device(8, "turns")
                 builder.prologue += [support("cudaMemset", turns, 0, 8), support("cudaDeviceSynchronize")]
                 return (*addresses, size, CHASED_PATTERN, self.reads, builder.wrong_flag(), turns)
             case "spin":
-                if self.duration > LONGEST_SPIN:
+                # Blocks that do not fit on the GPU together spin one after another.
+                if (seconds := self.duration * math.prod(self.grid or ())) > LONGEST_SPIN:
                     raise Mistake(
-                        f"a kernel may spin for {LONGEST_SPIN:g} s, not {self.duration:g} s; lower 'duration'."
+                        f"a kernel's blocks may spin for {LONGEST_SPIN:g} s in all, not {seconds:g} s; "
+                        "lower 'duration'."
                     )
                 return (round(self.duration * 1e9),)
         pairs = range(0, len(views), 2)

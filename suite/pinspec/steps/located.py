@@ -1,10 +1,13 @@
 """YAML values that remember their line, and validation that reports a mistake on it."""
 
 import difflib
+import textwrap
 from collections.abc import Iterable
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+
+_LONGEST_LIST = 240
 
 
 class Text(str):
@@ -59,15 +62,21 @@ def quote(value: object) -> str:
     return repr(text if len(text) <= 60 else f"{text[:57]}...")
 
 
+def misspelling_of(word: str, choices: Iterable[str], likeness: float = 0.75) -> str | None:
+    """The choice that the word is very like, unless it is that choice."""
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word.lower()[:80], by_lower_case, n=1, cutoff=likeness)
+    return by_lower_case[close[0]] if close and by_lower_case[close[0]] != word else None
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """The end of a message: the likeliest choice, or else all of them."""
-    by_lower_case = {choice.lower(): choice for choice in choices}
-    if close := difflib.get_close_matches(word.lower()[:80], by_lower_case, n=1, cutoff=0.7):
-        return f"did you mean {by_lower_case[close[0]]}?"
-    listed = list(by_lower_case.values())
+    listed = list(dict.fromkeys(choices))
+    if close := misspelling_of(word, listed, 0.7):
+        return f"did you mean {close}?"
     if not listed:
         return "there is none to choose from."
-    return f"use one of {', '.join(listed[:40])}{', ...' if len(listed) > 40 else '.'}"
+    return textwrap.shorten(f"use one of {', '.join(listed[:100])}.", _LONGEST_LIST, placeholder=" ...")
 
 
 def keys_of(model: type[Model]) -> list[str]:

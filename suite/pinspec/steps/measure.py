@@ -4,10 +4,11 @@ from typing import Annotated, NamedTuple
 
 from pinspec.abi.kernels import EXPIRED, RELEASED
 from pinspec.plan import Arg, Call, Clock, Flag, Observe, Op, Out, Signal, Timed, Var
-from pinspec.steps.base import Step, Steps, emit_all
-from pinspec.steps.builder import Builder, Measurement, Trace, support
+from pinspec.steps.base import Step, Steps, emit_all, spawns
+from pinspec.steps.buffers import Allocation
+from pinspec.steps.builder import MOST_CALLS, Builder, Measurement, Trace, support
 from pinspec.steps.conditions import Conditions
-from pinspec.steps.expectations import FIGURES, read_figure
+from pinspec.steps.expectations import FIGURES, read_share
 from pinspec.steps.fields import OptionalSize, Read, Seconds, Truth, between, one_of, single
 from pinspec.steps.located import Mistake
 from pinspec.steps.streams import hold_flags, launch_hold, refuse_tools
@@ -16,7 +17,7 @@ from pinspec.steps.verification import verify_transfers
 MOST_GATED = 256
 """A stream takes about a thousand entries before a call blocks, which behind a gate would deadlock."""
 LONGEST_SAMPLING = 60.0
-_MOST_OPERATIONS = 1 << 16
+_UNREPEATABLE = ("create_stream", "reset", "begin_capture", "end_capture", "replay")
 _MOST_REPEATS = 16
 _SAMPLE_BYTES: dict[Clock, int] = {"device": 64 << 20, "host": 1 << 20}
 _GATE_NANOSECONDS = 200_000_000
@@ -39,6 +40,7 @@ class Measure(Step, name="measure"):
     """Times steps until their work is done, and verifies the bytes that they moved. A case has at most one."""
 
     observes = FIGURES
+    takes = ("when", "expect", "as")
 
     measure: Steps
     """The steps to time."""
@@ -60,24 +62,24 @@ class Measure(Step, name="measure"):
     """What one run counts as moving. By default the sum of its copies."""
     processes: Annotated[int, between(1, 10)] = 3
     """How many processes sample it, one after another."""
-    precision: Annotated[float, Read(lambda value: read_figure(single(value)), {"type": ["number", "string"]})] = 0.01
+    precision: Annotated[float, Read(lambda value: read_share(single(value)), {"type": ["number", "string"]})] = 0.01
     """Sampling stops when the median's 95% interval is this close on either side."""
     time_cap: Seconds = 0.03
     """Sampling also stops after this long in a process, once there are three samples."""
     relative_to: Conditions = ()
     """The parameters in which the case to compare with differs, such as `{via: engine}`. Gives `speedup`."""
 
+    def nested(self) -> tuple[Step, ...]:
+        return (*self.setup, *self.measure, *self.against, *self.stalled_by, *self.teardown)
+
     def lower(self, builder: Builder) -> list[Op]:
-        if builder.measurement or builder.held or self.by:
-            raise Mistake("a case has one measure step, in the main thread and with no kernel held; split the spec.")
-        if self.time_cap > LONGEST_SAMPLING:
-            raise Mistake(f"time_cap may be {LONGEST_SAMPLING:g} s, not {self.time_cap:g} s; lower it.")
-        refuse_tools(builder)
-        earlier = {view.allocation for view in builder.buffers.values()}
-        groups = (self.setup, self.measure, self.against, self.stalled_by, self.teardown)
-        setup, body, against, stall, teardown = parts = [_lower_part(steps, builder) for steps in groups]
+        self._check_start(builder)
+        earlier = set(builder.allocations)
+        setup, body, against, stall, teardown = parts = self._lower_parts(builder)
         if not body.ops:
             raise Mistake("no step is left to time in this case; exclude it from the matrix.")
+        if spawns(body.ops) and spawns(stall.ops):
+            raise Mistake("the timed steps and 'stalled_by' cannot both have threads; give one `threads: 1`.")
         if unverifiable := next((part.trace.unverifiable for part in parts if part.trace.unverifiable), ""):
             raise Mistake(f"the bytes of {unverifiable} cannot be verified, so it cannot be measured.")
         moved = sum(transfer.target.size for transfer in body.trace.transfers if transfer.counted)
@@ -110,6 +112,33 @@ class Measure(Step, name="measure"):
         )
         return [*checks.prepare, sampling, *checks.verify]
 
+    def _check_start(self, builder: Builder) -> None:
+        if builder.measurement or builder.held or builder.captures:
+            raise Mistake("a case has one measure step, with no kernel held and no capture open; split the spec.")
+        if self.time_cap > LONGEST_SAMPLING:
+            raise Mistake(f"time_cap may be {LONGEST_SAMPLING:g} s, not {self.time_cap:g} s; lower it.")
+        if step := next((step for step in self.nested() if step.name in _UNREPEATABLE), None):
+            raise Mistake(f"'{step.name}' cannot run for each sample; move it out of measure.", step.written.line)
+        refuse_tools(builder)
+
+    def _lower_parts(self, builder: Builder) -> list[_Part]:
+        """Whatever runs again and again must leave memory as it found it, or no limit would hold."""
+        at_first = _holdings(builder)
+        setup, staged = _lower_part(self.setup, builder), _holdings(builder)
+        body = _lower_part(self.measure, builder)
+        if ((self.repeat or 1) > 1 or self.stalled_by) and _holdings(builder) != staged:
+            raise Mistake(
+                "with 'repeat' or 'stalled_by' the timed steps run many times in a sample, so they must "
+                "free and unregister just what they allocate and register."
+            )
+        others = [_lower_part(steps, builder) for steps in (self.against, self.stalled_by, self.teardown)]
+        if _holdings(builder) != at_first:
+            raise Mistake(
+                "each sample must free and unregister just what it allocates and registers; "
+                "add the missing step to 'setup' or 'teardown'."
+            )
+        return [setup, body, *others]
+
     def _choose_clock(self, body: _Part, against: _Part) -> Clock:
         gateable = body.trace.gateable and against.trace.gateable and self.wait and not self.stalled_by
         gateable &= (len(body.ops) + 2 * len(against.ops)) * (self.repeat or 1) <= MOST_GATED
@@ -125,8 +154,8 @@ class Measure(Step, name="measure"):
 
     def _choose_repeat(self, clock: Clock, moved: int, body: _Part, against: _Part, staged: bool) -> int:
         if self.repeat:
-            if self.repeat * len(body.ops) > _MOST_OPERATIONS:
-                raise Mistake(f"repeat {self.repeat} makes over {_MOST_OPERATIONS} calls a sample; lower it.")
+            if self.repeat * len(body.ops) > MOST_CALLS:
+                raise Mistake(f"repeat {self.repeat} makes over {MOST_CALLS} calls a sample; lower it.")
             return self.repeat
         if staged or body.trace.operations > 1:
             return 1
@@ -143,6 +172,11 @@ def _lower_part(steps: tuple[Step, ...], builder: Builder) -> _Part:
     builder.trace = Trace()
     # Looking at what a call returned is pinspec's work, and must not be timed.
     return _Part(tuple(op for op in emit_all(steps, builder) if not isinstance(op, Observe)), builder.trace)
+
+
+def _holdings(builder: Builder) -> dict[Allocation, tuple[bool, dict[int, int]]]:
+    alive = (each for each in builder.allocations if not each.freed or each.registered)
+    return {allocation: (allocation.freed, dict(allocation.registered)) for allocation in alive}
 
 
 def _waits(part: _Part) -> tuple[Op, ...]:

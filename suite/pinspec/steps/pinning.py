@@ -19,16 +19,22 @@ _IF_MANAGED = ((1, "managed"),)
 def register(builder: Builder, view: View, flags: int, api: Api = "runtime") -> Call:
     builder.need("cudaDevAttrHostRegisterSupported")
     if view.allocation.family in ("heap", "mapping"):
-        ranges = view.allocation.registered
-        ranges[view.offset] = max(view.end, ranges.get(view.offset, 0))
+        _note_registration(view, flags, builder.may_fail)
     function = by_api(api, "cudaHostRegister", "cuMemHostRegister")
     undo = by_api(api, "cudaHostUnregister", "cuMemHostUnregister")
     args = (view.address, view.size, flag_set(flags, REGISTER_FLAGS, api))
     return acquire(function, args, view.address, undo, "registration", subject=True)
 
 
+def _note_registration(view: View, flags: int, may_fail: bool) -> None:
+    allocation, read_only = view.allocation, flags & REGISTER_FLAGS["read_only"].value
+    sure = [] if may_fail else [allocation.readable] if read_only else [allocation.readable, allocation.writable]
+    for ranges in (allocation.registered, *sure):
+        ranges[view.offset] = max(view.end, ranges.get(view.offset, 0))
+
+
 def unregister(view: View, api: Api = "runtime") -> Call:
-    view.allocation.registered.pop(view.offset, None)
+    view.allocation.forget_registration(view.offset)
     function = by_api(api, "cudaHostUnregister", "cuMemHostUnregister")
     return Call(function, (view.address,), releases=Resource("registration", view.address))
 
@@ -68,13 +74,16 @@ class Unregister(ApiStep, name="unregister"):
     """As for `register`."""
 
     def lower(self, builder: Builder) -> list[Op]:
-        return [unregister(part, self.api) for part in builder.buffer(self.unregister).split(self.pieces)]
+        view = builder.buffer(self.unregister)
+        view.allocation.unregisters &= view.offset > 0 or builder.may_fail
+        return [unregister(part, self.api) for part in view.split(self.pieces)]
 
 
 class PointerAttributes(ApiStep, name="pointer_attributes"):
     """Calls `cudaPointerGetAttributes`. The driver API is asked for the type only."""
 
     observes = ("type", "device_pointer", "host_pointer")
+    options_for = ("api", {"together": ("driver",)})
 
     pointer_attributes: Buffer
     """The buffer."""

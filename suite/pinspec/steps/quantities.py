@@ -10,7 +10,7 @@ LONGEST = 200
 _LARGEST = 1 << 64
 _PREFIXES = "kmgt"
 _TOKEN = re.compile(r"\s*(?:(0x[0-9a-f]+)|(\d[\d_]*(?:\.\d+)?)\s*([a-z]*)|([-+*/()]))\s*", re.ASCII)
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1.0, "": 1.0}
+_PER_SECOND = {"ns": 10**9, "us": 10**6, "µs": 10**6, "μs": 10**6, "ms": 1000, "s": 1, "": 1}
 
 
 class Ambiguous(ValueError):
@@ -45,10 +45,10 @@ def format_size(size: int) -> str:
 
 
 def parse_duration(text: str) -> float:
-    found = re.fullmatch(r"(\d+\.?\d*(?:e-?\d{1,2})?)\s*(\D*)", text.strip().lower())
-    if not found or found[2] not in _SECONDS:
+    found = re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?(?:e-?\d{1,2})?)\s*(\D*)", text.strip().lower())
+    if not found or found[2] not in _PER_SECOND:
         raise ValueError(f"{quote(text)} is not a duration; write one like 200us, 5ms or 1.5s.")
-    return float(found[1]) * _SECONDS[found[2]]
+    return float(Fraction(found[1]) / _PER_SECOND[found[2]])
 
 
 def _not_a_number(text: str) -> ValueError:
@@ -58,8 +58,9 @@ def _not_a_number(text: str) -> ValueError:
 def _tokenise(text: str) -> list[Fraction | str]:
     """The tokens, last first."""
     plain = " ".join(text.lower().replace("\N{MINUS SIGN}", "-").split())
-    if re.fullmatch(r"\d{1,3}([, ]\d{3})+", plain):
-        raise Ambiguous(f"{quote(text)} has separators; write {re.sub('[, ]', '', plain)}, or a list in [ ].")
+    if re.fullmatch(r"\d{1,3}([, ']\d{3})+|[1-9]\d{0,2}(\.000)+", plain):
+        digits = "".join(filter(str.isdigit, plain))[:30]
+        raise Ambiguous(f"{quote(text)} has separators; write {digits}, or a list in [ ].")
     matches = list(_TOKEN.finditer(plain[:LONGEST]))
     if "".join(match[0] for match in matches) != plain:
         raise _not_a_number(text)

@@ -3,7 +3,18 @@
 from pinspec.steps import allocation, copies, data, kernels, managed, measure, pinning, state, streams, system
 from pinspec.steps.base import STEPS, read_step
 
-__all__ = ["MODULES", "STEPS", "read_step"]
+__all__ = ["STEPS", "TOPICS", "read_step"]
 
-MODULES = (allocation, pinning, data, copies, kernels, streams, managed, system, state, measure)
-"""In the order of the reference."""
+TOPICS = {
+    "Allocating": allocation,
+    "Pinning": pinning,
+    "Contents": data,
+    "Copies": copies,
+    "Kernels": kernels,
+    "Streams": streams,
+    "Managed memory": managed,
+    "System calls": system,
+    "Runtime and process": state,
+    "Timing": measure,
+}
+"""The headings of the reference, in order."""

@@ -3,10 +3,10 @@
 from typing import Annotated
 
 from pinspec.plan import Call, Fork, Op, Spawn
-from pinspec.steps.base import Step, Steps, emit_all
+from pinspec.steps.base import Step, Steps, emit_all, spawns
 from pinspec.steps.builder import Builder, support
 from pinspec.steps.fields import Name, Nothing, Size, Threads, between
-from pinspec.steps.located import Mistake
+from pinspec.steps.located import Mistake, quote
 
 
 class GetLastError(Step, name="get_last_error"):
@@ -34,9 +34,10 @@ class Reset(Step, name="reset"):
 
     def lower(self, builder: Builder) -> list[Op]:
         builder.retires = True
-        for view in builder.buffers.values():
-            view.allocation.registered.clear()
-            view.allocation.freed |= view.allocation.family in ("host_alloc", "managed", "device")
+        for allocation in builder.allocations:
+            for start in list(allocation.registered):
+                allocation.forget_registration(start)
+            allocation.freed |= allocation.family in ("host_alloc", "managed", "device")
         return [Call("cudaDeviceReset")]
 
 
@@ -75,12 +76,15 @@ class LimitMemlock(Step, name="limit_memlock"):
 class ForkChild(Step, name="fork"):
     """Forks the worker. The child runs the later steps that name it in `by`; its crash ends only those."""
 
+    takes = ("when", "expect", "as")
+
     fork: Name
     """The child's name."""
 
     def lower(self, builder: Builder) -> list[Op]:
-        if self.by or self.fork == "main":
-            raise Mistake("only the main thread forks; remove 'by', and give the child a name other than main.")
+        if self.fork in ("main", *builder.children):
+            raise Mistake(f"the name {quote(self.fork)} is taken; give the child another.")
+        builder.children.append(self.fork)
         builder.retires = True
         return [Fork(self.fork)]
 
@@ -95,8 +99,16 @@ class Race(Step, name="race"):
     threads: Threads = 8
     """How many threads."""
 
+    def nested(self) -> tuple[Step, ...]:
+        return self.race
+
     def lower(self, builder: Builder) -> list[Op]:
-        return [Spawn(tuple(emit_all(self.race, builder) for _ in range(self.threads)), tally=True)]
+        branches = tuple(emit_all(self.race, builder) for _ in range(self.threads))
+        if not branches[0]:
+            raise Mistake("no step is left to race in this case; exclude it from the matrix.")
+        if spawns(branches[0]):
+            raise Mistake("a step in a race cannot have threads of its own; give it `threads: 1`.")
+        return [Spawn(branches, tally=True)]
 
 
 class ToolReport(Step, name="tool_report"):
@@ -106,6 +118,7 @@ class ToolReport(Step, name="tool_report"):
     """
 
     observes = ("internal_error", "api_error")
+    takes = ("when", "expect")
 
     tool_report: Nothing
 

@@ -62,6 +62,8 @@ class CreateStream(Step, name="create_stream"):
     """`legacy` and `per_thread` only give that stream another name, so that a matrix can cover all four."""
 
     def lower(self, builder: Builder) -> list[Op]:
+        if self.create_stream in BUILT_IN_STREAMS:
+            raise Mistake(f"the stream {self.create_stream} is always there; give this one another name.")
         if self.kind in BUILT_IN_STREAMS:
             builder.streams[self.create_stream] = constant(BUILT_IN_STREAMS[self.kind])
             return []
@@ -164,5 +166,7 @@ class Replay(Step, name="replay"):
     def lower(self, builder: Builder) -> list[Op]:
         if builder.graph is None:
             raise Mistake("there is no graph to replay; add an end_capture step before this one.")
+        # A graph holds bare addresses, and nothing checks them again.
+        builder.faults |= any(view.allocation.freed or view.place != then for view, then in builder.recorded)
         call, ready = instantiate(builder, builder.graph)
         return [call, Call("cudaGraphLaunch", (ready, builder.enqueue(self.replay)))]

@@ -43,6 +43,7 @@ class Protect(Step, name="mprotect"):
 
     def lower(self, builder: Builder) -> list[Op]:
         view = _mapping(builder, self.mprotect)
+        view.allocation.damaged |= self.access != "read_write" and view.allocation.family in ("heap", "mapping")
         return [Call("mprotect", (view.address, view.size, constant(PROTECTIONS[self.access])))]
 
 

@@ -13,6 +13,8 @@ from pinspec.steps.located import Mistake, quote
 from pinspec.steps.pinning import ask_driver_about
 
 _DRIVER_TYPES: dict[Place, int] = {"pageable": 0, "pinned": 1, "device": 2}
+_ROUNDS_TO_SETTLE = 3
+"""The fewest samples that a measurement takes."""
 _SYNCHRONIZE = support("cudaDeviceSynchronize")
 
 Region = tuple[Var, int]
@@ -59,17 +61,19 @@ def _contents(transfers: Sequence[Transfer], inputs: Sequence[Transfer]) -> tupl
     """What each region that is read before it is written gets at first, and what all hold in the end."""
     initial = {_region(given.target): str(given.source) for given in inputs}
     held = dict(initial)
-    history: list[dict[Region, str]] = []
-    while held not in history or len(history) == 1:
-        history.append(dict(held))
+    rounds: list[dict[Region, str]] = []
+    while len(rounds) <= _ROUNDS_TO_SETTLE:
         for source, target, _ in transfers:
             if isinstance(source, View) and source.size and _region(source) not in held:
                 number = NUMBERED[len(initial) % len(NUMBERED)]
                 held[_region(source)] = initial[_region(source)] = f"pattern {number}"
             if target.size:
                 held[_region(target)] = held[_region(source)] if isinstance(source, View) else source
-    if held != history[-1]:
-        raise Mistake("these copies pass their bytes round in a circle, so the result cannot be verified.")
+        rounds.append(dict(held))
+    if rounds[-1] != rounds[-2]:
+        raise Mistake(
+            "what these copies leave behind changes with each sample, so it cannot be verified; reorder them."
+        )
     return initial, held
 
 
