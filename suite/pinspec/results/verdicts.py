@@ -111,7 +111,7 @@ def _compare(step: StepRecord, found: Observation, expectation: Expectation, tim
     if within_bounds and _matches(found, expectation.values):
         return finding
     for deviation in expectation.known:
-        if within_bounds and _matches(found, deviation.values):
+        if _matches(found, deviation.values):
             return finding._replace(verdict="known", note=deviation.note)
     return finding._replace(verdict="fail" if expectation.basis == "required" else "changed")
 
@@ -123,7 +123,14 @@ def _within(figure: float | None, bound: Bound) -> bool:
 def _matches(found: Observation, values: Values) -> bool:
     if "status" not in values and "signal" not in values and found.get("status") not in SUCCESSES:
         return False
+    if "outcomes" not in values and not _all_threads_succeeded(found):
+        return False
     return all(found.get(field) in accepted for field, accepted in values.items())
+
+
+def _all_threads_succeeded(found: Observation) -> bool:
+    """A race's own status is `ok` whatever became of its threads."""
+    return all(count.split()[-1] in SUCCESSES for count in found.get("outcomes", "").split(", ") if count)
 
 
 def _describe_expected(expectation: Expectation) -> str:
