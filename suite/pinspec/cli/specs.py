@@ -45,3 +45,19 @@ def list_cases(specs: Specs = None, where: Where = None, only: OnlyKind = None, 
 
     cases, _ = select(find_cases(specs or []), Filter(where or (), only, include or ()))
     print(printable("\n".join(case.id for case in cases)))
+
+
+def schema(
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print the reference of steps instead.")] = False,
+) -> None:
+    """Print the JSON Schema with which editors complete and check specs.
+
+    \b
+    pinspec schema > spec.schema.json
+    """
+    import json
+
+    from pinspec.spec.manual import step_reference
+    from pinspec.spec.schema import spec_schema
+
+    print(step_reference() if markdown else json.dumps(spec_schema(), indent=1) + "\n", end="")
