@@ -22,6 +22,7 @@ app = typer.Typer(
 app.command("run")(running.run)
 app.command("check")(specs.check)
 app.command("list")(specs.list_cases)
+app.command("schema")(specs.schema)
 app.command("export")(exporting.export)
 app.command("targets")(machines.targets)
 app.command("fetch")(machines.fetch)
