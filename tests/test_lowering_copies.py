@@ -1,0 +1,155 @@
+"""What measurements and the ways of copying become."""
+
+import pytest
+
+from pinspec.abi.contents import POISON
+from pinspec.plan import Call, Check, Fill, Launch, Require, Spawn, Timed, walk
+from specimens import lower, names, refusal
+
+
+def spec(step, host="host_alloc", size="1MiB"):
+    return f"""
+        buffers:
+          host: {{allocation: {host}, size: {size}}}
+          device: {{allocation: device, size: {size}}}
+          spare: {{allocation: device, size: {size}}}
+        steps: [{step}]
+    """
+
+
+def measured(step, host="host_alloc"):
+    """The measurement, and the operations before, in and after its sampling."""
+    job = lower(spec(step, host))
+    ops = job.plan.blocks[-1].ops
+    at = next(index for index, op in enumerate(ops) if isinstance(op, Timed))
+    return job.measurement, ops[:at], ops[at], ops[at + 1 :]
+
+
+@pytest.mark.parametrize(
+    ("host", "options", "clock"),
+    [
+        ("host_alloc", "async: true", "device"),
+        ("registered", "async: true", "device"),
+        ("host_alloc", "via: kernel", "device"),
+        ("host_alloc", "async: false", "host"),
+        ("host_alloc", "async: true, pieces: 512", "host"),
+        ("host_alloc", "via: batch", "host"),
+        ("malloc", "async: true", "host"),
+        ("mlocked", "async: true", "host"),
+        ("managed", "async: true", "host"),
+        ("malloc", "via: staging", "host"),
+        ("malloc", "via: register", "host"),
+    ],
+)
+def test_only_work_that_cannot_block_stands_behind_the_gate(host, options, clock):
+    measurement, _, timed, _ = measured(f"{{measure: {{copy: host, to: device, {options}}}}}", host)
+    assert (measurement.clock, measurement.bytes) == (clock, 1 << 20)
+    assert ("hold" in names(timed.before)) == (clock == "device")
+
+
+def test_partly_registered_memory_is_not_gated():
+    step = "{register: host, size: 4KiB}, {measure: {copy: host, to: device, async: true}}"
+    assert measured(step, "mmap")[0].clock == "host"
+
+
+@pytest.mark.parametrize(
+    ("wait", "body", "after"), [("true", ["cudaStreamSynchronize"], []), ("false", [], ["cudaStreamSynchronize"])]
+)
+def test_the_host_clock_stops_when_the_work_is_done_unless_told_otherwise(wait, body, after):
+    _, _, timed, _ = measured(
+        f"{{measure: {{copy: host, to: device, async: true}}, wait: {wait}, repeat: 2}}", "malloc"
+    )
+    assert (names(timed.body), names(timed.after), timed.operations) == (["cudaMemcpyAsync", *body] * 2, after, 2)
+
+
+def test_set_up_and_tear_down_are_not_timed():
+    step = "{setup: {write: host}, measure: {register: host}, teardown: {unregister: host}}"
+    _, _, timed, _ = measured(step, "mmap")
+    assert (type(timed.before[0]), names(timed.body), names(timed.after)) == (
+        Fill,
+        ["cudaHostRegister"],
+        ["cudaHostUnregister"],
+    )
+
+
+def test_an_upload_is_painted_poisoned_and_compared():
+    _, prepare, timed, verify = measured("{measure: {copy: host, to: device}}", "malloc")
+    assert [op.value for op in prepare if isinstance(op, Require)] == [0, 2]
+    assert [(op.address.name, op.content) for op in prepare if isinstance(op, Fill)] == [("host", "pattern 1")]
+    assert (timed.warmed[0].args[0].name, *timed.warmed[0].args[1:]) == ("device", POISON, 1 << 20)
+    (compare,) = [op for op in verify if isinstance(op, Launch)]
+    assert (compare.kernel, compare.args[0].name, *compare.args[1:3]) == ("pattern", "device", 1 << 20, 1)
+
+
+@pytest.mark.parametrize(
+    ("steps", "content"),
+    [
+        ("{copy: device, to: host}", "pattern 1"),
+        ("{memset: device, value: 7}, {copy: device, to: host}", "7"),
+        ("{launch: add, buffer: [device, spare, host]}", "ramp 3"),
+    ],
+)
+def test_verification_follows_the_bytes_through_the_steps(steps, content):
+    *_, verify = measured(f"{{measure: [{steps}]}}", "malloc")
+    assert [op.content for op in verify if isinstance(op, Check) and op.address.name == "host"] == [content]
+
+
+@pytest.mark.parametrize(
+    ("step", "problem"),
+    [
+        ("{measure: [{copy: host, to: spare}, {copy: device, to: host}, {copy: spare, to: device}]}", "each sample"),
+        ("{view: part, of: host, offset: 1}, {measure: {copy: part, to: host}}", "partly overlap"),
+        ("{measure: {copy_2d: host, to: device, width: 1, height: 2, pitch: 4}}", "gaps between its rows"),
+    ],
+)
+def test_what_cannot_be_verified_is_not_measured(step, problem):
+    assert problem in refusal(spec(step))
+
+
+def carry_out(ops, memory):
+    """Runs the copies among the operations, and gives the bytes that they wrote to each buffer."""
+    written = dict.fromkeys(memory, 0)
+    for op in walk(ops):
+        if isinstance(op, Call) and op.function in ("memcpy", "cudaMemcpy", "cudaMemcpyAsync"):
+            target, source, size = op.args[:3]
+            assert target.offset + size <= len(memory[target.name])
+            memory[target.name][target.offset : target.offset + size] = memory[source.name][source.offset :][:size]
+            written[target.name] += size
+    return written
+
+
+@pytest.mark.parametrize(("source", "target"), [("host", "device"), ("device", "host")])
+@pytest.mark.parametrize(
+    ("size", "options"),
+    [
+        (4096, "pieces: 16"),
+        (1, "via: staging"),
+        (300_001, "via: staging"),
+        (100_003, "via: staging, chunk: 16KiB, threads: 3"),
+        (1000, "via: staging, chunk: 7, threads: 256"),
+        (8192, "via: register"),
+        (100_003, "via: register, chunk: 16KiB, threads: 4"),
+    ],
+)
+def test_every_byte_is_moved_exactly_once(size, options, source, target):
+    plan = lower(spec(f"{{copy: {source}, to: {target}, {options}}}", "malloc", size)).plan
+    slots = sum(op.args[1] for op in plan.prologue if op.function == "cudaHostAlloc")
+    memory = {source: list(range(size)), target: [None] * size, "slots": [None] * slots}
+    written = carry_out(plan.blocks[-1].ops, memory)
+    assert memory[target] == list(range(size))
+    assert (written[source], written[target]) == (0, size)
+
+
+def test_registering_in_chunks_unregisters_each_after_its_copy_has_ended():
+    plan = lower(spec("{copy: host, to: device, via: register, chunk: 256KiB, threads: 2}", "malloc")).plan
+    (spawn,) = plan.blocks[-1].ops
+    assert isinstance(spawn, Spawn)
+    in_order = [*["cudaHostRegister", "cudaMemcpyAsync"] * 2, "cudaStreamSynchronize", *["cudaHostUnregister"] * 2]
+    assert list(map(names, spawn.branches)) == [in_order] * 2
+    for function in ("cudaHostRegister", "cudaHostUnregister"):
+        assert sorted(op.args[0].offset >> 18 for op in walk([spawn]) if getattr(op, "function", "") == function) == [
+            0,
+            1,
+            2,
+            3,
+        ]
