@@ -250,3 +250,30 @@ def test_a_case_under_a_tool_ends_with_its_report():
     report = lower("under: cuda-gdb\nsteps: query").record.steps[-1]
     assert (report.text, report.expectations[0].values) == ("tool_report", {"internal_error": ("none",)})
     assert [step.text for step in lower("steps: [query, tool_report]").record.steps] == ["query"]
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    ["{launch: fill, buffer: mapped}", "{copy: mapped, to: device, via: kernel}", "{launch: chase, buffer: mapped}"],
+)
+def test_a_kernel_waits_on_the_success_of_the_registration_that_it_relies_on(kernel):
+    *_, other, registering, launching = job(f"{{register: heap}}, {{register: mapped}}, {kernel}").plan.blocks
+    [guard] = launching.guards
+    assert (guard.step, other.guards) == (registering.step, ())
+    assert guard.holds({"status": "cudaSuccess"})
+    assert not guard.holds({"status": "cudaErrorMemoryAllocation"})
+
+
+@pytest.mark.parametrize("via", ["register", "staging"])
+def test_a_copy_on_streams_of_its_own_first_waits_for_earlier_work(via):
+    assert last_call(f"{{copy: device, to: heap, via: {via}}}") == Call("cudaStreamSynchronize", (0,))
+
+
+def test_staging_takes_no_more_pinned_memory_than_the_copy_needs():
+    assert job("{copy: heap, to: device, via: staging, chunk: 1GiB}").host_bytes == 3 * 8192 + 2 * 8192
+
+
+def test_a_numa_node_is_a_location_only_from_cuda_13():
+    steps = "{allocate: unified, allocation: managed, size: 4KiB}, {prefetch: unified, to: numa_node}"
+    assert job(steps, "12.9").record.skipped == "cudaMemPrefetchAsync takes a NUMA node from CUDA 13.0 on"
+    assert dict(last_call(steps, "13.0").args[2].members)["type"].text == "cudaMemLocationTypeHostNuma"

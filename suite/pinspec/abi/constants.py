@@ -43,6 +43,9 @@ ACCESS_ORDERS = {
     "during_call": Constant(2, "cudaMemcpySrcAccessOrderDuringApiCall", "CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL"),
     "any": Constant(3, "cudaMemcpySrcAccessOrderAny", "CU_MEMCPY_SRC_ACCESS_ORDER_ANY"),
 }
+COPY_FLAGS = {
+    "overlap": Constant(1, "cudaMemcpyFlagPreferOverlapWithCompute", "CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE"),
+}
 ADVICE = {
     "set_read_mostly": Constant(1, "cudaMemAdviseSetReadMostly", "CU_MEM_ADVISE_SET_READ_MOSTLY"),
     "unset_read_mostly": Constant(2, "cudaMemAdviseUnsetReadMostly", "CU_MEM_ADVISE_UNSET_READ_MOSTLY"),
@@ -62,10 +65,24 @@ RANGE_ATTRIBUTES = {
     "last_prefetch_location": Constant(
         4, "cudaMemRangeAttributeLastPrefetchLocation", "CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION"
     ),
+    "preferred_location_type": Constant(
+        5, "cudaMemRangeAttributePreferredLocationType", "CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE"
+    ),
+    "preferred_location_id": Constant(
+        6, "cudaMemRangeAttributePreferredLocationId", "CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID"
+    ),
+    "last_prefetch_location_type": Constant(
+        7, "cudaMemRangeAttributeLastPrefetchLocationType", "CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE"
+    ),
+    "last_prefetch_location_id": Constant(
+        8, "cudaMemRangeAttributeLastPrefetchLocationId", "CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID"
+    ),
 }
 LOCATION_TYPES = {
     "device": Constant(1, "cudaMemLocationTypeDevice", "CU_MEM_LOCATION_TYPE_DEVICE"),
     "host": Constant(2, "cudaMemLocationTypeHost", "CU_MEM_LOCATION_TYPE_HOST"),
+    "numa_node": Constant(3, "cudaMemLocationTypeHostNuma", "CU_MEM_LOCATION_TYPE_HOST_NUMA"),
+    "nearest_numa_node": Constant(4, "cudaMemLocationTypeHostNumaCurrent", "CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT"),
 }
 DRIVER_MEMORY_TYPES = {
     "host": Constant(1, "CU_MEMORYTYPE_HOST"),

@@ -113,7 +113,7 @@ class _Lowering:
                 self._kept.setdefault(step.as_, _Kept(index, ""))
             return
         held, applicable = builder.held, list(self._applicable(step))
-        builder.guarded = bool(guards)
+        builder.step, builder.relied_on, builder.guarded = index, set(), bool(guards)
         builder.may_fail = bool(guards) or step.by in builder.children or any(map(_may_fail, applicable))
         ops = tuple(step.emit(builder))
         ops, builder.preparation = (*builder.preparation, *ops), []
@@ -124,11 +124,17 @@ class _Lowering:
         calls, api = _subjects(ops)
         expected = self._expectations(step, applicable, api, watched=bool(watched))
         self._note_consequences(step, expected)
+        guards += self._against_faults()
         vital = step.name == "allocate" and not step.expect
         self._blocks.append(Block(index, ops, "" if step.by == "main" else step.by, guards, vital))
         self._records.append(StepRecord(index, step.written.line, step.text, calls, expected))
         if step.as_:
             self._kept[step.as_] = _Kept(index, api)
+
+    def _against_faults(self) -> tuple[Guard, ...]:
+        """A kernel does not run on memory whose registration failed. A vital step's failure ends the case anyway."""
+        relied_on = (block for block in self._blocks if block.step in self._builder.relied_on and not block.vital)
+        return tuple(Guard(block.step, "status", tuple(sorted(SUCCESSES))) for block in relied_on)
 
     def _note_consequences(self, step: Step, expected: tuple[Expectation, ...]) -> None:
         """A worker retires after misuse, and a crash that is foreseen is scheduled as a retirement."""

@@ -28,11 +28,13 @@ class Allocation:
     writable: dict[int, int] = field(default_factory=dict)
     readable: dict[int, int] = field(default_factory=dict)
     """Those of the ranges that are expected to be registered, so that a kernel can write or read them."""
+    registering_steps: dict[int, int] = field(default_factory=dict)
+    """The step that is expected to register each readable range."""
     unregisters: bool = False
     """Registering was part of allocating, so unregistering is part of freeing."""
 
     def forget_registration(self, start: int) -> None:
-        for ranges in (self.registered, self.readable, self.writable):
+        for ranges in (self.registered, self.readable, self.writable, self.registering_steps):
             ranges.pop(start, None)
 
 
@@ -64,6 +66,11 @@ class View:
         if family == "managed" or family == "device":
             return family
         return "pinned" if family == "host_alloc" or self.lies_in(self.allocation.registered) else "pageable"
+
+    def registering_steps(self) -> set[int]:
+        """The steps that must have succeeded for a kernel to reach these bytes."""
+        steps, ends = self.allocation.registering_steps, self.allocation.readable
+        return {step for start, step in steps.items() if start < self.end and self.offset < ends[start]}
 
     def lies_in(self, ranges: dict[int, int]) -> bool:
         reached = self.offset

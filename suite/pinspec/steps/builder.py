@@ -93,6 +93,9 @@ class Builder:
         self.held: Var | None = None
         """The flags of the kernel that is held now."""
         self.trace = Trace()
+        self.step = 0
+        self.relied_on: set[int] = set()
+        """The steps whose failure would make the current step's kernel fault the GPU."""
         self.measurement: Measurement | None = None
         self.host_bytes = self.device_bytes = self.managed_bytes = self.calls = 0
         self.may_fail = False
@@ -159,6 +162,7 @@ class Builder:
         """The address by which a kernel reaches a buffer."""
         if view.place == "pinned" and view.allocation.family != "host_alloc":
             self.need("cudaDevAttrCanUseHostPointerForRegisteredMem")
+        self.relied_on |= view.registering_steps()
         self.faults |= bool(view.size) and not self._is_reachable(view, written)
         return view.address
 

@@ -9,7 +9,7 @@ from pinspec.plan import Arg, Array, Call, Op, Record
 from pinspec.steps.base import AsyncStep
 from pinspec.steps.buffers import View
 from pinspec.steps.builder import Builder, Transfer, constant
-from pinspec.steps.fields import Buffer, OptionalSize, Pieces, Shape, Size, between, one_of
+from pinspec.steps.fields import Buffer, Indexes, OptionalSize, Pieces, Shape, Size, Truth, between, one_of
 from pinspec.steps.located import Mistake, quote
 from pinspec.steps.quantities import format_size
 from pinspec.steps.strategies import STRATEGIES, Move
@@ -45,7 +45,7 @@ class Copy(_Copying, name="copy"):
             "threads": _CHUNKED,
             "kind": ("engine", "graph", *_CHUNKED),
             "api": (*_QUEUEING, *_CHUNKED),
-            "order": ("batch",),
+            **dict.fromkeys(("order", "attributes_from", "overlap"), ("batch",)),
             "grid": ("kernel",),
         },
     )
@@ -67,6 +67,10 @@ class Copy(_Copying, name="copy"):
     """For `register`, by default 1, and for `staging`, by default fitted to the size and the CPUs."""
     order: Annotated[str, one_of(ACCESS_ORDERS)] = "stream"
     """For `batch`: when the source may be read."""
+    attributes_from: Indexes = (0,)
+    """For `batch`: the entries at which a new set of attributes starts, valid or not."""
+    overlap: Truth = False
+    """For `batch`: prefers to overlap with compute."""
     grid: Shape = None
     """For `kernel`, with no pieces."""
 
@@ -81,7 +85,7 @@ class Copy(_Copying, name="copy"):
         if self.via == "kernel":
             builder.on_device(target, written=True)
         kind = self.direction(source, target)
-        options = (self.pieces, self.chunk, self.threads, self.order, self.grid)
+        options = (self.pieces, self.chunk, self.threads, self.order, self.attributes_from, self.overlap, self.grid)
         return STRATEGIES[self.via](builder, Move(source, target, kind, self.api, self.queued, self.stream, *options))
 
     def _size(self, builder: Builder) -> int:

@@ -82,7 +82,7 @@ def _read_outcomes(value: object) -> tuple[str, ...]:
 
 def _read_value(value: object) -> str:
     word = read_word(value)
-    return word if word in ("host", "device", "none") else str(read_quantity(value))
+    return word if word in ("host", "device", "numa_node", "none") else str(read_quantity(value))
 
 
 def _any_of(read: Callable[[object], str], schema: Schema) -> Read:
@@ -155,7 +155,7 @@ class Outcome(Model):
     host_pointer: Annotated[Accepted, _choice(*_POINTERS)] = ()
     """The host address, against the buffer's own."""
     value: Annotated[Accepted, _any_of(_read_value, {"type": ["integer", "string"]})] = ()
-    """A number, or for a location `host`, `device` or `none`."""
+    """A number, or for a location `host`, `device`, `numa_node` or `none`."""
     nodes: Annotated[Accepted, _COUNT] = ()
     """How many nodes the captured graph has."""
     outcomes: Annotated[Accepted, Read(_read_outcomes, {"type": "object"})] = ()

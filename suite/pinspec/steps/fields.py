@@ -144,6 +144,7 @@ Buffers = Annotated[
     tuple[str, ...],
     Read(lambda value: tuple(map(read_name, several(value))), one_or_list({"type": ["string", "null"]})),
 ]
+Indexes = Annotated[tuple[int, ...], Read(lambda value: tuple(map(read_quantity, several(value))), one_or_list(NUMBER))]
 Stream = Annotated[str, Read(_read_stream, {"type": ["string", "null"]})]
 Nothing = Annotated[None, Read(_read_nothing, {"type": "null"})]
 Shape = Annotated[tuple[int, int, int] | None, Read(_read_shape, one_or_list(NUMBER))]

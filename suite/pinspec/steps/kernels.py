@@ -14,7 +14,7 @@ Dimensions = tuple[int, int, int]
 
 BLOCK = (256, 1, 1)
 CHASED_PATTERN = 9
-_CHASING_BLOCKS = 16
+_CHASING_BLOCKS = 8
 LONGEST_SPIN = 1.0
 _BUFFER_COUNTS = {"fill": 1, "add": 3, "copy": 2, "copy_both": 4, "chase": 1, "spin": 0}
 _WRITTEN = {"fill": (0,), "add": (2,), "copy": (1,), "copy_both": (1, 3)}
@@ -43,7 +43,7 @@ class LaunchKernel(ApiStep, name="launch"):
     """Its buffer, or a list of them. It covers as many bytes as the smallest has."""
     value: Byte = 0
     """For `fill`."""
-    reads: Annotated[int, between(1, 1 << 18)] = 2048
+    reads: Annotated[int, between(1, 1 << 18)] = 4096
     """For `chase`. A measurement gives the time of one read."""
     duration: Seconds = 0
     """For `spin`, up to 1 s for all its blocks together."""

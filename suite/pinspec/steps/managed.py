@@ -5,21 +5,31 @@ from typing import Annotated
 from pinspec.abi.constants import ADVICE, ATTACH_FLAGS, LOCATION_TYPES, RANGE_ATTRIBUTES
 from pinspec.plan import Api, Arg, Call, Observe, Op, Out, Record
 from pinspec.steps.base import ApiStep
-from pinspec.steps.builder import Builder, Transfer, by_api, constant, flag_set
+from pinspec.steps.builder import Builder, Skip, Transfer, by_api, constant, flag_set
 from pinspec.steps.fields import Buffer, OptionalSize, Size, Stream, between, flags_of, one_of
 
-_DEVICE_NUMBERS = {"device": 0, "host": -1, "missing_device": 1000}
-_LOCATION_NAMES = ((0, "device"), (-1, "host"), (-2, "none"))
-Location = Annotated[str, one_of(_DEVICE_NUMBERS)]
+_MISSING = 1000
+_LOCATIONS = {
+    **{word: (word, 0) for word in LOCATION_TYPES},
+    "missing_device": ("device", _MISSING),
+    "missing_numa_node": ("numa_node", _MISSING),
+}
+_HOST_NUMBER = -1
+_NAMES_BY_ENDING = {
+    "type": ((0, "none"), *((kind.value, word) for word, kind in LOCATION_TYPES.items())),
+    **dict.fromkeys(("location", "by"), ((0, "device"), (_HOST_NUMBER, "host"), (-2, "none"))),
+}
+Location = Annotated[str, one_of(_LOCATIONS)]
 
 
 def _location(builder: Builder, function: str, where: str, api: Api) -> Arg:
     """A device number, or from CUDA 13 the structure that replaced it."""
-    structure = by_api(api, "cudaMemLocation", "CUmemLocation")
-    if structure not in builder.prototype(function).parameters:
-        return _DEVICE_NUMBERS[where]
-    kind = constant(LOCATION_TYPES["host" if where == "host" else "device"], api)
-    return Record(structure, (("type", kind), ("id", max(_DEVICE_NUMBERS[where], 0))))
+    structure, (kind, number) = by_api(api, "cudaMemLocation", "CUmemLocation"), _LOCATIONS[where]
+    if structure in builder.prototype(function).parameters:
+        return Record(structure, (("type", constant(LOCATION_TYPES[kind], api)), ("id", number)))
+    if kind not in ("device", "host"):
+        raise Skip(f"{function} takes a NUMA node from CUDA 13.0 on")
+    return number if kind == "device" else _HOST_NUMBER
 
 
 class Advise(ApiStep, name="advise"):
@@ -30,7 +40,7 @@ class Advise(ApiStep, name="advise"):
     advice: Annotated[str, one_of(ADVICE)]
     """The advice."""
     location: Location = "device"
-    """What the advice refers to."""
+    """What the advice refers to. `numa_node` is node 0. NUMA nodes need CUDA 13."""
     size: OptionalSize = None
     """Passed instead of the buffer's size, valid or not."""
 
@@ -47,7 +57,9 @@ class Prefetch(ApiStep, name="prefetch"):
     prefetch: Buffer
     """The buffer."""
     to: Location = "device"
-    """Where the pages go."""
+    """Where the pages go, as for `advise`."""
+    flags: Annotated[int, between(0, (1 << 32) - 1)] = 0
+    """Only 0 is valid. Others need CUDA 13."""
     size: OptionalSize = None
     """Passed instead of the buffer's size, valid or not."""
     stream: Stream = ""
@@ -58,7 +70,9 @@ class Prefetch(ApiStep, name="prefetch"):
         function = by_api(self.api, "cudaMemPrefetchAsync", "cuMemPrefetchAsync")
         where = _location(builder, function, self.to, self.api)
         builder.trace.transfers.append(Transfer(view, view))
-        flags = (0,) if isinstance(where, Record) else ()
+        flags = (self.flags,) if isinstance(where, Record) else ()
+        if self.flags and not flags:
+            raise Skip(f"{function} takes flags from CUDA 13.0 on")
         return [Call(function, (view.address, view.size, where, *flags, builder.enqueue(self.stream, self.api)))]
 
 
@@ -83,7 +97,7 @@ class RangeAttribute(ApiStep, name="range_attribute"):
         attribute = constant(RANGE_ATTRIBUTES[self.attribute], self.api)
         return [
             Call(function, (Out(answer.name), self.data_size, attribute, view.address, size)),
-            Observe("value", answer, names=() if self.attribute == "read_mostly" else _LOCATION_NAMES),
+            Observe("value", answer, names=_NAMES_BY_ENDING.get(self.attribute.rpartition("_")[2], ())),
         ]
 
 

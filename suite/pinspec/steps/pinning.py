@@ -19,16 +19,19 @@ _IF_MANAGED = ((1, "managed"),)
 def register(builder: Builder, view: View, flags: int, api: Api = "runtime") -> Call:
     builder.need("cudaDevAttrHostRegisterSupported")
     if view.allocation.family in ("heap", "mapping"):
-        _note_registration(view, flags, builder.may_fail)
+        _note_registration(builder, view, flags)
     function = by_api(api, "cudaHostRegister", "cuMemHostRegister")
     undo = by_api(api, "cudaHostUnregister", "cuMemHostUnregister")
     args = (view.address, view.size, flag_set(flags, REGISTER_FLAGS, api))
     return acquire(function, args, view.address, undo, "registration", subject=True)
 
 
-def _note_registration(view: View, flags: int, may_fail: bool) -> None:
+def _note_registration(builder: Builder, view: View, flags: int) -> None:
     allocation, read_only = view.allocation, flags & REGISTER_FLAGS["read_only"].value
-    sure = [] if may_fail else [allocation.readable] if read_only else [allocation.readable, allocation.writable]
+    sure = []
+    if not builder.may_fail:
+        sure = [allocation.readable] if read_only else [allocation.readable, allocation.writable]
+        allocation.registering_steps.setdefault(view.offset, builder.step)
     for ranges in (allocation.registered, *sure):
         ranges[view.offset] = max(view.end, ranges.get(view.offset, 0))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from pinspec.abi.constants import ACCESS_ORDERS, COPY_KINDS
+from pinspec.abi.constants import ACCESS_ORDERS, COPY_FLAGS, COPY_KINDS
 from pinspec.plan import Api, Arg, Array, Call, Launch, Op, Out, Record, Spawn, Var
 from pinspec.steps.buffers import View
 from pinspec.steps.builder import Builder, by_api, constant, support
@@ -34,6 +34,8 @@ class Move(NamedTuple):
     chunk: int | None
     threads: int | None
     order: str
+    attributes_from: tuple[int, ...]
+    overlap: bool
     grid: Dimensions | None
 
     @property
@@ -88,20 +90,13 @@ def _batch(builder: Builder, move: Move) -> list[Op]:
         for parameter, view in zip(parameters, (move.target, move.source), strict=False)
     )
     structure, order = parameters[4][:-1], constant(ACCESS_ORDERS[move.order], move.api)
-    attributes = Array(structure, (Record(structure, (("srcAccessOrder", order),)),))
+    flags = [("flags", constant(COPY_FLAGS["overlap"], move.api))] if move.overlap else []
+    starts = move.attributes_from
+    attributes = Array(structure, (Record(structure, (("srcAccessOrder", order), *flags)),) * len(starts))
     sizes = Array("size_t", tuple(size for _, size in pieces))
     failed_index = [Out(builder.variable("size_t", "failed_index").name)] if len(parameters) == 9 else []
-    listed: tuple[Arg, ...] = (
-        targets,
-        sources,
-        sizes,
-        len(pieces),
-        attributes,
-        Array("size_t", (0,)),
-        1,
-        *failed_index,
-    )
-    return [Call(function, (*listed, builder.enqueue(move.stream, move.api)))]
+    entries: tuple[Arg, ...] = (targets, sources, sizes, len(pieces), attributes, Array("size_t", starts), len(starts))
+    return [Call(function, (*entries, *failed_index, builder.enqueue(move.stream, move.api)))]
 
 
 def _graph(builder: Builder, move: Move) -> list[Op]:
@@ -161,6 +156,7 @@ def _staging(builder: Builder, move: Move) -> list[Op]:
     least_chunk, most_chunk = _STAGING_CHUNKS
     most = move.threads or max(min(builder.fact("cpus", 1), _MOST_STAGING_THREADS, move.size // most_chunk), 1)
     chunk = move.chunk or min(max(1 << (move.size // (4 * most)).bit_length() >> 1, least_chunk), most_chunk)
+    chunk = max(min(chunk, move.size), 1)
     chunks = _tapered(move, chunk, most, upload)
     threads = min(most, len(chunks))
     pool = builder.own_pinned(2 * chunk * threads, "slots")
@@ -205,7 +201,9 @@ def _in_threads(
 ) -> list[Op]:
     builder.trace.gateable = False
     branches = [branch(chunks[thread::threads]) for thread in range(min(threads, len(chunks)))]
-    return branches[0] if len(branches) == 1 else [Spawn(tuple(map(tuple, branches)))]
+    # As a plain copy would, it first waits for earlier work, which its own streams know nothing of.
+    earlier = Call("cudaStreamSynchronize", (0,))
+    return [earlier, *branches[0]] if len(branches) == 1 else [earlier, Spawn(tuple(map(tuple, branches)))]
 
 
 STRATEGIES: dict[str, Callable[[Builder, Move], list[Op]]] = {
