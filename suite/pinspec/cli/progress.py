@@ -1,6 +1,7 @@
 """Follows a run in the terminal: its progress, what needs attention, and its tables."""
 
 import gc
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -32,8 +33,9 @@ def follow(engine: Engine, found: Sequence[Case], chosen: Filter, strict: bool, 
         # It may be a case that only came along as another's reference.
         case = next(own for spec in {case.spec for case in cases} for own in spec.cases if own.id == failure.record.id)
         print(describe_failure(case, failure, engine.options, chosen.include), end="\n\n")
-    if finished:
-        _report(runs)
+    if not finished:
+        return TargetError.status
+    _report(runs)
     for tag in sorted({tag for case in withheld for tag in chosen.lacks(case)}):
         say(f"Left out {count(sum(tag in chosen.lacks(case) for case in withheld), 'case')} that need --include {tag}.")
     gc.freeze()  # Or Python would spend longer on tidying up pandas at exit than the tables took.
@@ -78,7 +80,7 @@ def _report(runs: list[Run]) -> None:
 
 @contextmanager
 def _bar(total: int) -> Iterator[Callable[[], None]]:
-    if total < _FEWEST_FOR_A_BAR or not sys.stderr.isatty():
+    if total < _FEWEST_FOR_A_BAR or not os.isatty(2):
         yield lambda: None
         return
     from rich.console import Console

@@ -4,6 +4,7 @@ Run as a module, with an architecture and a path for each module, it is that pro
 """
 
 import os
+import shlex
 import subprocess
 import sys
 import threading
@@ -43,15 +44,15 @@ def _compile_elsewhere(architecture: str, cuda: str, paths: list[Path]) -> None:
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode == 0:
         return
-    install = f"{sys.executable} -m pip install {_REQUIREMENTS[min(max(int(cuda), 12), 13)]}"
+    install = f"`{shlex.quote(sys.executable)} -m pip install {_REQUIREMENTS[min(max(int(cuda), 12), 13)]}`"
     if done.returncode == _NO_CUPY:
-        raise TargetError(f"CuPy compiles the kernels and is not installed; run: {install}")
+        raise TargetError(f"CuPy compiles the kernels and is not installed; run {install}")
     cause = (done.stderr.strip().splitlines() or ["it crashed"])[-1]
     if done.returncode == _NO_ROOM:
         raise TargetError(
             f"cannot write to the cache {cache_folder()} ({cause}); set PINSPEC_CACHE to a writable folder with room"
         )
-    raise TargetError(f"CuPy could not compile the kernels ({cause}); this driver needs: {install}")
+    raise TargetError(f"CuPy could not compile the kernels ({cause}); this driver needs {install}")
 
 
 _REQUIREMENTS = {

@@ -20,6 +20,7 @@ from pinspec.runner.cubins import cubins_for
 from pinspec.runner.targets import Target
 from pinspec.runner.tools import Tool, read_crash
 from pinspec.worker.actors import describe_exit
+from pinspec.worker.libraries import create_memory_file
 from pinspec.worker.protocol import Done, Hello, Observed, Ready, Rehearsed, Reply, Samples, Setup, Unusable
 
 WORKER_MODULE = "pinspec.worker"
@@ -58,7 +59,7 @@ class Worker:
         self._tool = tool
         self._unread = b""
         self._output_read = 0
-        self._output = os.fdopen(os.memfd_create("pinspec-output"), "ab", buffering=0)
+        self._output = os.fdopen(create_memory_file(), "ab", buffering=0)
         (orders, to_worker), (from_worker, replies) = os.pipe(), os.pipe()
         self._orders, self._replies = (
             os.fdopen(to_worker, "wb", buffering=0),

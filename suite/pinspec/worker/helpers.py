@@ -10,7 +10,7 @@ from functools import cache, partial
 
 from pinspec.abi.constants import COPY_KINDS
 from pinspec.worker.device import Device
-from pinspec.worker.libraries import Word, errno_name, libc
+from pinspec.worker.libraries import Word, create_memory_file, errno_name, libc
 from pinspec.worker.outcomes import Unavailable
 
 _MBIND = {"x86_64": 237, "aarch64": 235}
@@ -32,7 +32,7 @@ class Helpers:
         import tempfile
 
         try:
-            with tempfile.TemporaryFile(dir=folder) if folder else open(os.memfd_create("pinspec")) as file:
+            with tempfile.TemporaryFile(dir=folder) if folder else open(create_memory_file()) as file:
                 if size:
                     os.posix_fallocate(file.fileno(), 0, size)
                 return os.dup(file.fileno())

@@ -6,6 +6,7 @@ so all are passed as `Word`, and a variable's cell can stand in a prepared argum
 
 import ctypes
 import errno
+import os
 import re
 from collections.abc import Callable
 from ctypes import byref, c_char_p, c_int
@@ -20,10 +21,18 @@ Word = ctypes.c_uint64
 Function = Callable[..., Any]
 
 libc = ctypes.CDLL(None, use_errno=True)
+_MFD_CLOEXEC = 1
 
 
 def errno_name() -> str:
     return errno.errorcode.get(ctypes.get_errno(), "failed")
+
+
+def create_memory_file() -> int:
+    """conda's builds of Python lack `os.memfd_create`."""
+    if (descriptor := int(libc.memfd_create(b"pinspec", _MFD_CLOEXEC))) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
 
 
 class Libraries:
