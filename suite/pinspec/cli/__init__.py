@@ -7,7 +7,7 @@ import typer
 
 from pinspec import __version__
 from pinspec.cli import exporting, machines, reporting, running, specs
-from pinspec.cli.terminal import say
+from pinspec.cli.terminal import outlive_readers, say
 from pinspec.errors import PinspecError
 
 app = typer.Typer(
@@ -44,6 +44,7 @@ def _root(
 
 
 def main() -> None:
+    outlive_readers()
     try:
         app()
     except PinspecError as error:
