@@ -4,16 +4,22 @@ It says nothing about real CUDA. `install` points the runner at it, and `python 
 command line with it installed. PINSPEC_DOUBLE holds JSON that makes it misbehave:
 
     {"crash": CALL}, {"hang": CALL}, {"fail": CALL}   what that function does instead of its job
+    {"poison": CALL}     it ruins the context, which only the next kernel shows
+    {"block": CALL}      it waits for a held kernel
+    {"slow": CALL}       it takes a tenth of a second
+    {"nth": N}           misbehave only in a process's Nth call of the function
     {"once": PATH}       misbehave only in the process that manages to create this file
+    {"after": PATH}      misbehave only once this file exists
     {"corrupt": true}    copies of over 8 bytes lose their last byte
+    {"exclusive": PATH}  take one context at a time, by a lock on this file
+    {"real": ROLE}       load the "CUDA runtime" or the "NVIDIA driver" for real
     {"log": PATH}        append "PID FUNCTION" for each call
     {"free": BYTES}, {"runtime": 13000}, {"attributes": {NAME: VALUE}}
+
+An empty CUDA_VISIBLE_DEVICES hides it.
 """
 
 import os
-from pathlib import Path
-
-GPU_NAME = "Test double"
 
 
 def install(set_attribute=setattr):
@@ -21,7 +27,3 @@ def install(set_attribute=setattr):
 
     set_attribute(process, "WORKER_MODULE", "double.worker")
     set_attribute(process, "cubins_for", lambda hello: {"kernels": os.devnull, "managed": os.devnull})
-
-
-RUNTIME = str(Path(__file__).with_name("cuda.py"))
-"""Any file will do for --runtime."""

@@ -1,11 +1,14 @@
 """Just enough of CUDA, on host memory, behind real C function pointers."""
 
 import ctypes
+import fcntl
 import inspect
 import json
 import os
+import threading
 import time
 from array import array
+from collections import Counter
 from contextlib import suppress
 from ctypes import c_float, c_int, c_uint64
 
@@ -16,14 +19,16 @@ from pinspec.worker.device import Dim3
 
 SETTINGS = json.loads(os.environ.get("PINSPEC_DOUBLE", "{}"))
 ATTRIBUTES = dict.fromkeys(DEVICE_ATTRIBUTES, 1) | {
-    "cudaDevAttrComputeMode": 0,
+    "cudaDevAttrComputeMode": 3 if "exclusive" in SETTINGS else 0,
     "cudaDevAttrMpsEnabled": 0,
     "cudaDevAttrPageableMemoryAccess": 0,
     **SETTINGS.get("attributes", {}),
 }
 INVALID_VALUE, ALREADY_REGISTERED, NOT_REGISTERED, UNKNOWN = 1, 712, 713, 999
+UNAVAILABLE, NO_DEVICE, ILLEGAL_ADDRESS = 46, 100, 700
 HOST, DEVICE, MANAGED = 1, 2, 3
 NAMES = {status.number: ctypes.create_string_buffer(status.name.encode()) for status in statuses()}
+DRIVER_NAMES = {status.number: ctypes.create_string_buffer(status.driver_name.encode()) for status in statuses()}
 
 
 def put(address, value, kind=c_uint64):
@@ -36,7 +41,10 @@ def get(address, kind=c_uint64):
 
 class Cuda:
     def __init__(self):
-        self.pending = 0
+        self.pending = {}
+        self.poisoned = False
+        self.context = None
+        self.registering = threading.Lock()
         self.ranges = {}
         self.memory = {}
         self.held = None
@@ -50,6 +58,12 @@ class Cuda:
         self.memory[ctypes.addressof(memory)] = memory
         self.ranges[ctypes.addressof(memory)] = size, kind
         put(out, ctypes.addressof(memory))
+
+    def cuInit(self):
+        return NO_DEVICE if os.environ.get("CUDA_VISIBLE_DEVICES") == "" else 0
+
+    def cuGetErrorName(self, code, out):
+        put(out, ctypes.addressof(DRIVER_NAMES[code & 0xFFFF]))
 
     def cuDriverGetVersion(self, out):
         put(out, 13000, c_int)
@@ -70,7 +84,13 @@ class Cuda:
         put(out, SETTINGS.get("free", 1 << 32))
 
     def cudaMalloc(self, out, size):
-        self.allocate(out, size, DEVICE)
+        if "exclusive" in SETTINGS and self.context is None:
+            self.context = os.open(SETTINGS["exclusive"], os.O_CREAT)
+            try:
+                fcntl.flock(self.context, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return UNAVAILABLE
+        return self.allocate(out, size, DEVICE)
 
     def cudaMallocManaged(self, out, size):
         self.allocate(out, size, MANAGED)
@@ -87,9 +107,10 @@ class Cuda:
     cudaFreeHost = cudaFree
 
     def cudaHostRegister(self, address, size):
-        if any(start < address + size and address < start + length for start, (length, _) in self.ranges.items()):
-            return ALREADY_REGISTERED
-        self.ranges[address] = size, HOST
+        with self.registering:
+            if any(start < address + size and address < start + length for start, (length, _) in self.ranges.items()):
+                return ALREADY_REGISTERED
+            self.ranges[address] = size, HOST
         return 0
 
     def cudaHostUnregister(self, address):
@@ -134,13 +155,14 @@ class Cuda:
         put(out, 1000 * (self.events[end] - self.events[start]), c_float)
 
     def cudaPeekAtLastError(self):
-        return self.pending
+        return self.pending.get(threading.current_thread(), 0)
 
     def cudaGetLastError(self):
-        pending, self.pending = self.pending, 0
-        return pending
+        return self.pending.pop(threading.current_thread(), 0)
 
     def cudaLaunchKernel(self, name, grid: Dim3, block: Dim3, args):
+        if self.poisoned:
+            return ILLEGAL_ADDRESS
         if not grid.x:
             return INVALID_VALUE
         kernel = getattr(self, f"kernel_{ctypes.string_at(name).decode()}")
@@ -180,8 +202,8 @@ class Cuda:
             put(wrong, 1, c_int)
 
 
-def misbehaves(how, name):
-    if SETTINGS.get(how) != name:
+def misbehaves(how, name, nth):
+    if SETTINGS.get(how) != name or SETTINGS.get("nth", nth) != nth or not os.access(SETTINGS.get("after", "/"), 0):
         return False
     if "once" not in SETTINGS:
         return True
@@ -195,6 +217,7 @@ class Library:
 
     def __init__(self):
         self.cuda = Cuda()
+        self.calls = Counter()
         self.cudaGetErrorName = ctypes.CFUNCTYPE(c_uint64, c_int)(lambda code: ctypes.addressof(NAMES[code]))
 
     def __getitem__(self, name):
@@ -215,11 +238,20 @@ class Library:
         if "log" in SETTINGS:
             with open(SETTINGS["log"], "a") as log:  # noqa: PTH123
                 log.write(f"{os.getpid()} {name}\n")
-        if misbehaves("crash", name):
+        self.calls[name] += 1
+        nth = self.calls[name]
+        if misbehaves("crash", name, nth):
             ctypes.memset(0, 0, 1)
-        if misbehaves("hang", name):
+        if misbehaves("hang", name, nth):
             time.sleep(3600)
-        code = UNKNOWN if misbehaves("fail", name) else method(*args) or 0
+        if misbehaves("slow", name, nth):
+            time.sleep(0.1)
+            if self.cuda.held and self.cuda.held[1] < time.monotonic():
+                self.cuda.cudaDeviceSynchronize()
+        if misbehaves("block", name, nth):
+            self.cuda.cudaDeviceSynchronize()
+        self.cuda.poisoned |= misbehaves("poison", name, nth)
+        code = UNKNOWN if misbehaves("fail", name, nth) else method(*args) or 0
         if code and name.startswith("cuda") and "LastError" not in name:
-            self.cuda.pending = code
+            self.cuda.pending[threading.current_thread()] = code
         return code

@@ -2,9 +2,9 @@
 
 import runpy
 
-from double.cuda import Library
+from double.cuda import SETTINGS, Library
 from pinspec.worker import libraries
 
-library = Library()
-libraries._load = lambda path, symbol, role: library
+library, load = Library(), libraries._load
+libraries._load = lambda path, symbol, role: load(path, symbol, role) if role == SETTINGS.get("real") else library
 runpy.run_module("pinspec.worker", run_name="__main__")
