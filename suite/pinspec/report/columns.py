@@ -45,7 +45,9 @@ class Column:
 
     @property
     def short_name(self) -> str:
-        return " ".join(self.parts)
+        """With the details in brackets, so that names can be listed."""
+        runtime, *marks = self.parts[0], *self.parts[1 + len(self.details) :]
+        return " ".join([runtime, *([f"({', '.join(self.details)})"] if self.details else []), *marks])
 
     def _marks(self, recorded: bool) -> list[str]:
         return ["(recorded)"] * recorded + ["(unfinished)"] * bool(self.target.unfinished)

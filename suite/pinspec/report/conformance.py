@@ -61,14 +61,22 @@ def conformance_blocks(results: Results) -> list[Block]:
             spec_heading(results, row.spec),
             row.cases,
             [str(each) for each in row.answers],
-            f"Changes at {', '.join(row.changes)}." if row.changes and len(columns) > 2 else "",
+            changes_remark(row),
         )
         for row in conformance_rows(results)
     ]
     if not rows:
         return []
-    twins = [Paragraph(_TWINS)] * any(case.parameters.get("api") == "driver" for case in results.cases)
-    return [*lay_out(rows, columns), *twins, *absent_columns(results, "conformance")]
+    return [*lay_out(rows, columns), *twins_key(results), *absent_columns(results, "conformance")]
+
+
+def changes_remark(row: Row) -> str:
+    """Between two columns it goes without saying."""
+    return f"Changes at {', '.join(row.changes)}." if row.changes and len(row.answers) > 2 else ""
+
+
+def twins_key(results: Results) -> list[Block]:
+    return [Paragraph(_TWINS)] if any(case.parameters.get("api") == "driver" for case in results.cases) else []
 
 
 def _split(cases: list[CaseRecord], columns: Sequence[Column], series: list[_Series]) -> list[Row]:

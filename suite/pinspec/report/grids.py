@@ -41,12 +41,12 @@ def lay_out(rows: Sequence[GridRow], columns: Sequence[Column], level: int = 3) 
     spelt_out = len(columns) <= MOST_SPELT_OUT
     if len(columns) == 1 or (spelt_out and len(rows) <= _MOST_ROWS_IN_ONE_PART):
         return _in_words(_with_otherwise(rows, lambda row: None), columns)
-    rows = _with_otherwise(rows, lambda row: len(_answers(row)) == 1)
+    rows = _with_otherwise(rows, lambda row: len(answers_given(row.cells)) == 1)
     blocks: list[Block] = []
-    if differing := [row for row in rows if len(_answers(row)) != 1]:
+    if differing := [row for row in rows if len(answers_given(row.cells)) != 1]:
         table = _in_words(differing, columns) if spelt_out else _in_letters(differing, columns)
         blocks += [Heading("Where targets differ", level), *table]
-    if agreeing := [_agreed(row, columns) for row in rows if len(_answers(row)) == 1]:
+    if agreeing := [_agreed(row, columns) for row in rows if len(answers_given(row.cells)) == 1]:
         frame = text_frame(agreeing, ["spec", "cases", "answer"])
         blocks += [Heading(f"Where the {len(columns)} targets agree", level), Table(frame, grouped=True)]
     return blocks
@@ -64,18 +64,23 @@ def _with_otherwise(rows: Sequence[GridRow], part: Callable[[GridRow], object]) 
     return worded
 
 
-def _answers(row: GridRow) -> set[str]:
-    """A version too old for a case does not disagree with those that ran it."""
-    return {cell for cell in row.cells if not cell.startswith("skip")} or set(row.cells)
+def answers_given(cells: Sequence[str]) -> list[str]:
+    """A target that skipped a case, or lacks it, does not disagree with those that ran it."""
+    distinct = list(dict.fromkeys(cells))
+    return [cell for cell in distinct if _is_answer(cell)] or distinct
+
+
+def _is_answer(cell: str) -> bool:
+    return cell != MISSING and not cell.startswith("skip")
 
 
 def _agreed(row: GridRow, columns: Sequence[Column]) -> list[str]:
-    (answer,) = _answers(row)
-    skips: dict[str, list[Column]] = {}
+    (answer,) = answers_given(row.cells)
+    gaps: dict[tuple[str, ...], list[Column]] = {}
     for cell, column in zip(row.cells, columns, strict=True):
         if cell != answer:
-            skips.setdefault(cell.removeprefix("skip"), []).append(column)
-    remarks = [f"(skip{on_which(chosen, columns)}{reason})" for reason, chosen in skips.items()]
+            gaps.setdefault(cell.partition(":"), []).append(column)
+    remarks = [f"({gap}{on_which(chosen, columns)}{''.join(reason)})" for (gap, *reason), chosen in gaps.items()]
     return [row.spec, _stacked(row.cases), "\n".join([answer, *remarks])]
 
 
@@ -101,18 +106,20 @@ def on_one_line(cell: str) -> str:
     return first + (": " if first.isupper() else "; ") + rest.replace("\n", "; ") if rest else first
 
 
-def _lettered(row: GridRow) -> list[str]:
-    distinct = [cell for cell in dict.fromkeys(row.cells) if cell != MISSING]
-    answers = [cell for cell in distinct if not cell.startswith("skip")]
+def lettering(cells: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """For each cell that is not missing, its letter and the words that set it apart from the others."""
+    distinct = [cell for cell in dict.fromkeys(cells) if cell != MISSING]
+    answers = list(filter(_is_answer, distinct))
     letters = dict.fromkeys(distinct, "-") | {cell: _letter(place) for place, cell in enumerate(answers)}
     brief = dict(zip(answers, _without_shared_steps(answers), strict=True))
-    key = [f"({letter}) {on_one_line(brief.get(cell, cell))}" for cell, letter in letters.items()]
-    return [
-        row.spec,
-        _stacked(row.cases),
-        *(letters.get(cell, "?") for cell in row.cells),
-        "\n".join([*key, row.remark]),
-    ]
+    return {cell: (letter, on_one_line(brief.get(cell, cell))) for cell, letter in letters.items()}
+
+
+def _lettered(row: GridRow) -> list[str]:
+    lettered = lettering(row.cells)
+    key = [f"({letter}) {words}" for letter, words in lettered.values()]
+    letters = (lettered[cell][0] if cell in lettered else "?" for cell in row.cells)
+    return [row.spec, _stacked(row.cases), *letters, "\n".join([*key, row.remark])]
 
 
 def _without_shared_steps(answers: Sequence[str]) -> list[str]:

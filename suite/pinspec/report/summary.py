@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from textwrap import shorten
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -18,8 +20,45 @@ from pinspec.results.verdicts import judge
 HEADLINE_SPEC = "throughput/link"
 COUNTED = ("pass", "known", "noted", "skip", "changed", "fail", "error", MISSING)
 _URGENT = ("error", "fail", "changed", "unstable")
-_LONGEST_ITEM = 190
-"""Two lines."""
+_LONGEST_ITEM = 270
+"""Three lines, since an id and the targets' names can fill two before the reason starts."""
+MEANINGS = {
+    "pass": "as the spec expects",
+    "known": "not as required, in a way that the spec records",
+    "noted": "misuse, which may have any outcome",
+    "skip": "the target lacks what the case needs",
+    "changed": "undocumented, and not what was measured before",
+    "fail": "not as required",
+    "error": "pinspec could not run the case",
+    MISSING: "in no run of the target",
+}
+_PLAIN_VERDICTS = ("pass", "skip", "fail")
+
+
+class Trouble(NamedTuple):
+    """The cases of one spec that went wrong in one way."""
+
+    kind: str
+    first: CaseRecord
+    others: int
+    where: str
+    reason: str
+
+    def __str__(self) -> str:
+        cases = f"{self.first.id} and {self.others} more" if self.others else self.first.id
+        return f"{self.kind}: {cases}{self.where}: {self.reason}"
+
+
+class Difference(NamedTuple):
+    """How a column behaves otherwise than the one before."""
+
+    before: Column
+    after: Column
+    examples: dict[str, str]
+    """A case of each spec that differs."""
+
+    def __str__(self) -> str:
+        return f"{self.before.short_name} to {self.after.short_name}: {listing(list(self.examples), most=2)}"
 
 
 def count_verdicts(column: Column, results: Results) -> Counter[str]:
@@ -45,12 +84,24 @@ def summary_frame(results: Results) -> pd.DataFrame:
 
 def summary_blocks(results: Results, most: int = 10) -> list[Block]:
     """`most` is how many entries each list may have."""
-    lists = [
-        _capped("Needs attention", _attention(results), most),
-        _capped("Differs between targets", _differences(results), most),
-        _capped("Skipped", _skips(results), most),
+    return [
+        *_capped("Needs attention", troubles(results), most),
+        *verdict_counts(results),
+        *_capped("Differs between targets", differences(results), most),
+        *skip_blocks(results, most),
+        *_headline(results),
     ]
-    return [*lists[0], *verdict_counts(results), *lists[1], *lists[2], *_headline(results)]
+
+
+def skip_blocks(results: Results, most: int = 30) -> list[Block]:
+    return _capped("Skipped", _skips(results), most)
+
+
+def verdicts_key(results: Results) -> list[Block]:
+    """Explains those of the counted verdicts that do not explain themselves."""
+    found = {name for column in results.columns for name in +count_verdicts(column, results)}
+    meanings = [f"{name}: {MEANINGS[name]}" for name in COUNTED if name in found and name not in _PLAIN_VERDICTS]
+    return [Items("Verdicts", meanings)] if meanings else []
 
 
 def verdict_counts(results: Results) -> list[Block]:
@@ -63,8 +114,8 @@ def verdict_counts(results: Results) -> list[Block]:
     return [Table(text_frame(rows, ["target", *shown]), figures_from=1)] if rows else []
 
 
-def _capped(title: str, items: Sequence[str], most: int) -> list[Block]:
-    shown = [shorten(item, _LONGEST_ITEM, placeholder=" ...") for item in items[:most]]
+def _capped(title: str, items: Sequence[object], most: int) -> list[Block]:
+    shown = [shorten(str(item), _LONGEST_ITEM, placeholder=" ...") for item in items[:most]]
     return [Items(title if len(items) <= most else f"{title} ({most} of {len(items)})", shown)] if items else []
 
 
@@ -81,21 +132,20 @@ def _where(found: Sequence[tuple[CaseRecord, Column]], results: Results) -> str:
     return on_which({column for _, column in found}, results.columns)
 
 
-def _urgency(case: CaseRecord) -> str:
+def trouble(case: CaseRecord) -> str:
+    """Why a case needs attention, if it does."""
     verdict = judge(case).verdict
-    return f"unstable {case.spec}" if case.first_try else f"{verdict} {case.spec}" if verdict in _URGENT else ""
+    return "unstable" if case.first_try else verdict if verdict in _URGENT else ""
 
 
-def _attention(results: Results) -> list[str]:
-    """A line for each spec and kind of trouble, worst first, with its first case as the example."""
-    by_trouble, lines = _gather(results, _urgency), []
-    for trouble in sorted(by_trouble, key=lambda name: (_URGENT.index(name.split()[0]), name)):
-        found = by_trouble[trouble]
+def troubles(results: Results) -> list[Trouble]:
+    """Worst first, each with its first case as the example."""
+    listed = []
+    for found in _gather(results, lambda case: (kind := trouble(case)) and f"{kind} {case.spec}").values():
         first = min((case for case, _ in found), key=lambda case: case.position)
         others = len({case.id for case, _ in found}) - 1
-        cases = f"{first.id} and {others} more" if others else first.id
-        lines.append(f"{trouble.split()[0]}: {cases}{_where(found, results)}: {_brief_reason(first)}")
-    return lines
+        listed.append(Trouble(trouble(first), first, others, _where(found, results), _brief_reason(first)))
+    return sorted(listed, key=lambda each: (_URGENT.index(each.kind), each.first.spec))
 
 
 def _brief_reason(case: CaseRecord) -> str:
@@ -112,20 +162,22 @@ def _skips(results: Results) -> list[str]:
     return [f"{count(sizes[reason], 'case')}{_where(by_reason[reason], results)}: {reason}" for reason in ordered]
 
 
-def _differences(results: Results) -> list[str]:
-    """For each column, the specs that behave otherwise than in the column before."""
-    lines = []
-    for before, column in zip(results.columns, results.columns[1:], strict=False):
-        if not column.odd and not before.odd and (specs := sorted(set(_changed_specs(before, column)))):
-            lines.append(f"{before.short_name} to {column.short_name}: {listing(specs, most=2)}")
-    return lines
+def differences(results: Results) -> list[Difference]:
+    found = []
+    for before, after in pairwise(results.columns):
+        changed = [] if before.odd or after.odd else _changed_cases(before, after)
+        examples: dict[str, str] = {}
+        for case in sorted(changed, key=lambda case: (case.spec, case.position)):
+            examples.setdefault(case.spec, case.id)
+        found += [Difference(before, after, examples)] if examples else []
+    return found
 
 
-def _changed_specs(before: Column, after: Column) -> Iterator[str]:
+def _changed_cases(before: Column, after: Column) -> Iterator[CaseRecord]:
     for name, case in after.cases.items():
         old = before.cases.get(name, case)
         if old is not case and old.digest == case.digest and step_changes(old, case):
-            yield case.spec
+            yield case
 
 
 def _headline(results: Results) -> list[Block]:

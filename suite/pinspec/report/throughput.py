@@ -16,7 +16,7 @@ from pinspec.results.verdicts import judge
 RATE = "GB/s"
 _FEWEST_BYTES_FOR_A_RATE = 4096
 """Moving less takes the same time whatever the size, so the time says more."""
-_SHARED = "*"
+SHARED = "*"
 _FIGURE_WIDTH = len("0.500 GB/s")
 
 
@@ -62,7 +62,7 @@ def throughput_frame(results: Results) -> pd.DataFrame:
         timings = [record.timing if record else None for record in row.records]
         values = [float(f"{row.scale.value(timing):.5g}") if timing else None for timing in timings]
         speedups = [timing.speedup if timing else None for timing in timings]
-        notes = "; ".join(_notes(row, columns, everything=True))
+        notes = "; ".join(row_notes(row, columns, everything=True))
         lines.append([row.case.spec, row.case.id, row.clock, row.scale.unit, *values, *speedups, notes])
     names = [column.name for column in columns]
     ratios = [f"speedup on {name}" for name in names]
@@ -82,15 +82,14 @@ def throughput_blocks(results: Results) -> list[Block]:
             *(spec_heading(results, row.case.spec), setting(row.case.parameters), row.clock),
             *([] if roomy else [row.scale.unit]),
             *(_cell(record, row.scale, roomy) for record in row.records),
-            "\n".join(_notes(row, columns, everything=False)),
+            "\n".join(row_notes(row, columns, everything=False)),
         ]
         for row in rows
     ]
     keys = ["spec", "case", "clock", *([] if roomy else ["unit"])]
     frame, annotated = text_frame(lines, [*keys, *headings(columns), "notes"]), any(line[-1] for line in lines)
     table = Table(frame if annotated else frame.iloc[:, :-1], True, annotated, figures_from=len(keys))
-    timings = [record.timing for row in rows for record in row.records if record and record.timing]
-    return [table, *_key(timings), *absent_columns(results, "throughput")]
+    return [table, *marks_key(rows), *absent_columns(results, "throughput")]
 
 
 def setting(parameters: Mapping[str, str]) -> str:
@@ -106,14 +105,14 @@ def _cell(record: CaseRecord | None, scale: Scale, roomy: bool) -> str:
     if record is None or record.timing is None:
         return state(record)
     timing, verdict = record.timing, judge(record).verdict
-    shown = _SHARED * timing.gpu_shared + (scale.show(timing) if roomy else figure(scale.value(timing)))
+    shown = SHARED * timing.gpu_shared + (scale.show(timing) if roomy else figure(scale.value(timing)))
     marks = ["" if verdict == "pass" else verdict.upper(), times(timing.speedup) if timing.speedup else ""]
     if roomy:
         return " ".join([*filter(None, marks), shown.rjust(_FIGURE_WIDTH)]).lstrip()
     return "\n".join(filter(None, [shown, *reversed(marks)]))
 
 
-def _notes(row: Row, columns: Sequence[Column], everything: bool) -> list[str]:
+def row_notes(row: Row, columns: Sequence[Column], everything: bool) -> list[str]:
     """With `everything`, also what a printed cell shows by itself."""
     where: dict[str, list[Column]] = {}
     for record, column in zip(row.records, columns, strict=True):
@@ -134,8 +133,9 @@ def _reason(record: CaseRecord) -> str:
     return "" if verdict == "pass" else f"{verdict}: {reason}"
 
 
-def _key(timings: Sequence[Timing]) -> list[Block]:
+def marks_key(rows: Sequence[Row]) -> list[Block]:
+    timings = [record.timing for row in rows for record in row.records if record and record.timing]
     related, shared = any(each.speedup for each in timings), any(each.gpu_shared for each in timings)
     sentences = ["2.00x is twice as fast as the case that the spec measures against."] * related
-    sentences += [f"{_SHARED} Another process was using the GPU."] * shared
+    sentences += [f"{SHARED} Another process was using the GPU."] * shared
     return [Paragraph(" ".join(sentences))] if sentences else []

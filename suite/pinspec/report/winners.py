@@ -1,7 +1,8 @@
 """What the timings decide: the fastest way at each size, and after how many copies pinning pays."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -11,7 +12,7 @@ from pinspec.report.columns import MOST_SPELT_OUT, Column, Results
 from pinspec.report.document import Block, Heading, Paragraph, Table, text_frame
 from pinspec.report.grids import GridRow, headings, lay_out, spec_heading
 from pinspec.report.throughput import Scale, setting, state
-from pinspec.report.words import times
+from pinspec.report.words import listing, times
 from pinspec.results.format import CaseRecord, Timing
 
 _LEVEL = 1.01
@@ -75,9 +76,8 @@ def pinning_frame(results: Results) -> pd.DataFrame:
 
 def winners_blocks(results: Results) -> list[Block]:
     columns = results.columns_with("throughput")
-    cell = _winner_with_figures if len(columns) <= MOST_SPELT_OUT else _winner
     rows = [
-        GridRow(spec_heading(results, contest.spec), contest.setting, [cell(contest, column) for column in columns])
+        GridRow(spec_heading(results, contest.spec), contest.setting, _winners(contest, columns))
         for contest in speed_contests(results)
     ]
     return [Heading("The fastest way", 3), *lay_out(rows, columns, level=4)] if rows else []
@@ -119,28 +119,47 @@ def _contests(cases: Sequence[CaseRecord], ways: Collection[str]) -> Iterator[Co
     by_setting: dict[str, dict[str, str]] = {}
     for case in cases:
         job = {name: value for name, value in case.parameters.items() if name not in ways}
-        way = [(name, value) for name, value in case.parameters.items() if name in ways]
-        words = " ".join(_way_word(name, value) for name, value in way if value != "false") or setting(dict(way))
-        by_setting.setdefault(setting(job), {})[words] = case.id
+        way = {name: value for name, value in case.parameters.items() if name in ways}
+        by_setting.setdefault(setting(job), {})[way_words(way)] = case.id
     return (Contest(cases[0].spec, job, ids) for job, ids in by_setting.items())
+
+
+def way_words(way: Mapping[str, str]) -> str:
+    """Such as `register pipelined`."""
+    return " ".join(_way_word(name, value) for name, value in way.items() if value != "false") or setting(way)
 
 
 def _way_word(name: str, value: str) -> str:
     return value if name in ("via", "work") else name if value == "true" else f"{name}={value}"
 
 
-def _winner(contest: Contest, column: Column) -> str:
-    ranked = ranking(contest, column)
-    return ranked[0][0] if ranked else contest.why_undecided(column)
+def _winners(contest: Contest, columns: Sequence[Column]) -> list[str]:
+    if len(columns) <= MOST_SPELT_OUT:
+        return [_winner_with_figures(contest, column) for column in columns]
+    # Among ways that are level the one that most often is gets named, or noise would pass for a difference.
+    leaders = [_leaders(ranking(contest, column)) for column in columns]
+    leads = Counter(way for ways in leaders for way in ways)
+    return [
+        max(sorted(ways, key=list(leads).index), key=leads.__getitem__) if ways else contest.why_undecided(column)
+        for ways, column in zip(leaders, columns, strict=True)
+    ]
+
+
+def _leaders(ranked: Sequence[tuple[str, Timing]]) -> list[str]:
+    """The winner, then the ways that are level with it."""
+    if not ranked:
+        return []
+    (way, best), *others = ranked
+    return [way, *(name for name, other in others if other.bytes == best.bytes and other.low <= best.high * _LEVEL)]
 
 
 def _winner_with_figures(contest: Contest, column: Column) -> str:
     if not (ranked := ranking(contest, column)):
         return contest.why_undecided(column)
-    (way, best), *others = ranked
-    speedup = f", {times(best.speedup)}" if best.speedup else ""
-    level = [name for name, other in others[:1] if other.bytes == best.bytes and other.low <= best.high * _LEVEL]
-    return f"{way}: {Scale.suiting(best).show(best)}{speedup}" + (f" (level with {level[0]})" if level else "")
+    (way, *level), best = _leaders(ranked), ranked[0][1]
+    speedup = f", {times(best.speedup)}" if best.speedup and best.relative_to != contest.ids[way] else ""
+    others = f" (level with {listing(level, most=1)})" if level else ""
+    return f"{way}: {Scale.suiting(best).show(best)}{speedup}{others}"
 
 
 def _copies(contest: Contest, column: Column) -> str:
