@@ -55,6 +55,7 @@ def report(
 
     \b
     pinspec report --recorded
+    pinspec report --recorded --output report.html
     pinspec report results/ --table summary --format md
     pinspec report results/ --table throughput --long --output rates.csv
     """
@@ -65,7 +66,7 @@ def report(
     if not results and not recorded and not Options.out.is_dir():
         raise PinspecError(f"There is no {Options.out}/ here; name a result file, or see other runs with --recorded.")
     runs = read_runs([*(results or []), *[RECORDED] * recorded] or [Options.out])
-    _deliver(render(runs, table, form, long), output, form)
+    _deliver(render(runs, table, form, long, _plot_folder(output)), output, form)
 
 
 def compare(
@@ -108,6 +109,13 @@ def _format_of(output: Path | None, formats: type[Format]) -> Format:
         return formats(_SUFFIXES.get(suffix, suffix))
     except ValueError:
         raise PinspecError(f"The name {output} tells no format; add --format {'|'.join(formats)}.") from None
+
+
+def _plot_folder(output: Path | None) -> Path | None:
+    """Nothing can stand beside a stream such as /dev/stdout."""
+    if output is None or output.parent in (Path("/dev"), Path("/dev/fd")) or output.is_dir():
+        return None
+    return output.parent / f"{output.stem}-plots"
 
 
 def _deliver(text: str, output: Path | None, form: str) -> None:

@@ -1,6 +1,6 @@
-"""Headings, paragraphs, lists and tables, from which plain text and Markdown are both printed."""
+"""Headings, paragraphs, lists and tables, from which plain text, Markdown and HTML are printed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -34,6 +34,13 @@ class Table(NamedTuple):
     """The first of the columns that are aligned right."""
     wrapped: bool = True
     """Whether plain text may break a cell's lines, which spoils a row for `grep`."""
+
+
+class Pictures(NamedTuple):
+    """Side by side. Plain text cannot show them, so they are no `Block`."""
+
+    addresses: Mapping[str, str]
+    """Each picture's address, by the words that stand for it."""
 
 
 Block = Heading | Paragraph | Items | Table

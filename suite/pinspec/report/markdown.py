@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pinspec.report.document import Block, Heading, Items, Paragraph, alignments, cell_lines, one_line
+from pinspec.report.document import Block, Heading, Items, Paragraph, Pictures, alignments, cell_lines, one_line
 
 # Only where they could be markup, so that host_alloc, distance<0 and a case's id can be read and found in the source.
 _MARKUP = re.compile(r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:\[]|&(?=#?\w+;)")
@@ -11,7 +11,7 @@ _TAG = re.compile(r"<(?![\d= ])")
 _BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=-]))")
 
 
-def as_markdown(blocks: Iterable[Block]) -> str:
+def as_markdown(blocks: Iterable[Block | Pictures]) -> str:
     return "\n\n".join(map(_markdown, blocks))
 
 
@@ -23,7 +23,14 @@ def _prose(text: str) -> str:
     return _BLOCK_START.sub(r"\1\\", _escape(one_line(text)))
 
 
-def _markdown(block: Block) -> str:
+def _alternative(words: str) -> str:
+    """A bracket would end a picture's words early."""
+    return _escape(one_line(words).replace("[", "(").replace("]", ")"))
+
+
+def _markdown(block: Block | Pictures) -> str:
+    if isinstance(block, Pictures):
+        return "\n".join(f"![{_alternative(words)}]({address})" for words, address in block.addresses.items())
     if isinstance(block, Heading):
         return f"{'#' * block.level} {_prose(block.text)}"
     if isinstance(block, Paragraph):

@@ -1,7 +1,7 @@
 """Each table by its name, in each format."""
 
 from collections.abc import Callable, Sequence
-from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
@@ -9,7 +9,7 @@ import pandas as pd
 from pinspec.errors import PinspecError
 from pinspec.report import conformance, summary, throughput, winners
 from pinspec.report.columns import Results, arrange
-from pinspec.report.document import Block, Heading, Items, Paragraph, Table
+from pinspec.report.document import Block, Heading, Items, Paragraph, Pictures, Table
 from pinspec.report.formats import as_csv, as_json
 from pinspec.report.long import arrange_apart, long_frame
 from pinspec.report.markdown import as_markdown
@@ -24,7 +24,7 @@ class _Table(NamedTuple):
 
 
 _TABLES = {
-    "summary": _Table(summary.summary_frame, (summary.summary_blocks,)),
+    "summary": _Table(summary.summary_frame, (summary.summary_blocks, summary.verdicts_key)),
     "conformance": _Table(conformance.conformance_frame, (conformance.conformance_blocks,)),
     "throughput": _Table(
         throughput.throughput_frame, (throughput.throughput_blocks, winners.winners_blocks, winners.pinning_blocks)
@@ -37,10 +37,12 @@ _LONG_KINDS: dict[str | None, Kind | None] = {None: None, "conformance": "confor
 _BRIEF = ("case", "gpu", "driver", "runtime", "target", "verdict", "observed", "bytes", "seconds", "gb_per_s")
 
 
-def render(runs: Sequence[Run], table: str | None = None, form: str = "text", long: bool = False) -> str:
-    """With no `table`, text and Markdown hold them all."""
+def render(
+    runs: Sequence[Run], table: str | None = None, form: str = "text", long: bool = False, plots: Path | None = None
+) -> str:
+    """With no `table`, text and Markdown hold them all. Markdown writes its pictures to the folder `plots`."""
     if form == "html":
-        return str(import_module("pinspec.report.page").render_page(runs))
+        return _page(runs, whole=not table and not long)
     results = arrange_apart(runs) if long else arrange(runs)
     if form in ("csv", "json"):
         frame = _with_problems(make_frame(results, table, long), results)
@@ -48,7 +50,24 @@ def render(runs: Sequence[Run], table: str | None = None, form: str = "text", lo
     blocks: list[Block] = [Paragraph(results.caption)] if results.caption else []
     blocks += [Items("Warnings", found)] if (found := results.warnings()) else []
     blocks += _long_blocks(results, table) if long else _wide_blocks(results, table)
-    return as_markdown(blocks) if form == "md" else as_text(blocks)
+    if form != "md":
+        return as_text(blocks)
+    plotted = not long and table in (None, "throughput") and results.cases_by_spec("throughput")
+    return as_markdown([*blocks, *(_plots(results, plots) if plots and plotted else [])])
+
+
+def _page(runs: Sequence[Run], whole: bool) -> str:
+    if not whole:
+        raise PinspecError("The HTML page holds every table; leave out --table and --long.")
+    from pinspec.report.page import render_page  # Matplotlib takes as long to load as a whole table to print.
+
+    return render_page(runs)
+
+
+def _plots(results: Results, folder: Path) -> list[Block | Pictures]:
+    from pinspec.report.plots import write_plots
+
+    return write_plots(results, folder)
 
 
 def make_frame(results: Results, table: str | None, long: bool) -> pd.DataFrame:

@@ -1,0 +1,86 @@
+"""The report as one HTML file that needs nothing else."""
+
+import hashlib
+from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from pinspec.errors import printable
+from pinspec.report import summary
+from pinspec.report.charts import find_charts
+from pinspec.report.columns import Results, arrange
+from pinspec.report.document import Block, Table, alignments, cell_lines, text_frame
+from pinspec.report.grids import headings
+from pinspec.report.page.details import case_details
+from pinspec.report.page.links import case_link, spec_link
+from pinspec.report.page.rows import conformance_grid, throughput_grid
+from pinspec.report.plots import draw
+from pinspec.report.winners import pinning_blocks, winners_blocks
+from pinspec.results.files import Run
+
+_FOLDER = Path(__file__).parent
+
+
+def render_page(runs: Sequence[Run]) -> str:
+    results = arrange(runs)
+    conformance, throughput = conformance_grid(results), throughput_grid(results)
+    script = "\n".join(map(_asset, ("details.js", "grids.js")))
+    return (
+        _templates()
+        .get_template("page.html")
+        .render(
+            results=results,
+            troubles=summary.troubles(results),
+            differences=summary.differences(results),
+            conformance=conformance,
+            throughput=throughput,
+            plots=[(chart, draw(chart)) for chart in find_charts(results)],
+            contests=[*pinning_blocks(results), *winners_blocks(results)],
+            counts=[*summary.verdict_counts(results), *summary.skip_blocks(results)],
+            environment=_environment(results),
+            details=case_details(results),
+            style=Markup(_asset("page.css")),
+            script=Markup(script),
+            script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
+    )
+
+
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.globals["meanings"] = summary.MEANINGS
+    templates.filters |= {
+        "alignments": alignments,
+        "base64": lambda text: b64encode(text.encode()).decode(),
+        "case_link": case_link,
+        "cell_lines": cell_lines,
+        "kind": lambda block: type(block).__name__,
+        "printable": printable,
+        "spec_link": spec_link,
+    }
+    return templates
+
+
+def _asset(name: str) -> str:
+    return (_FOLDER / name).read_text(encoding="utf-8")
+
+
+def _environment(results: Results) -> list[Block]:
+    """What differs between the targets, then what they share."""
+    facts = [column.target.facts for column in results.columns]
+    values = {name: [each.get(name, "") for each in facts] for own in facts for name in own}
+    differing = [[name, *each] for name, each in values.items() if len(set(each)) > 1]
+    shared = [[name, each[0]] for name, each in values.items() if len(set(each)) == 1 and each[0]]
+    tables = ((differing, ["differs", *headings(results.columns)]), (shared, ["on every target", "value"]))
+    return [Table(text_frame(rows, names)) for rows, names in tables if rows]
