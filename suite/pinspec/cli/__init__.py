@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pinspec import __version__
-from pinspec.cli import exporting, machines, reporting, running, specs
+from pinspec.cli import explaining, exporting, machines, reporting, running, specs
 from pinspec.cli.terminal import outlive_readers, say
 from pinspec.errors import PinspecError
 
@@ -23,6 +23,7 @@ app.command("run")(running.run)
 app.command("check")(specs.check)
 app.command("list")(specs.list_cases)
 app.command("schema")(specs.schema)
+app.command("explain")(explaining.explain)
 app.command("export")(exporting.export)
 app.command("targets")(machines.targets)
 app.command("fetch")(machines.fetch)

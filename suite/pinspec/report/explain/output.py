@@ -1,0 +1,99 @@
+"""Prints the rules that were found, each with its basis, its answers and the commands that repeat it."""
+
+import shlex
+from collections.abc import Sequence
+
+from pinspec.report.columns import Results
+from pinspec.report.document import Block, Heading, Items, Paragraph, Table, one_line, text_frame
+from pinspec.report.explain.groups import Group, answer_groups, only_spec, rate_groups, runtimes
+from pinspec.report.explain.rules import Rule
+from pinspec.report.explain.search import Found, Match
+from pinspec.report.text import as_text
+from pinspec.report.words import count, listing
+from pinspec.results.format import Basis
+from pinspec.results.verdicts import judge
+from pinspec.spec.model import OPT_IN_TAGS
+
+_MOST_GROUPS = 4
+_MOST_NAMED = 5
+_MEANINGS: dict[Basis, str] = {
+    "required": "required (promised or relied on)",
+    "observed": "observed (undocumented)",
+    "undefined": "undefined (anything may happen)",
+}
+
+
+def render(found: Found, results: Results, limit: int) -> str:
+    shown, others = found.matches[:limit], [match.rule.spec.id for match in found.matches[limit:]]
+    more = [f"Also matching: {listing(others, _MOST_NAMED)}. --limit shows more."] if others else []
+    sections = [
+        _compact([Paragraph(note) for note in found.notes]),
+        *(_rule_text(match, results, whole=found.by_id) for match in shown),
+        _compact(
+            [
+                Paragraph(line)
+                for line in (*more, f"{results.caption} Runtimes: {runtimes(results)}.", *results.warnings())
+            ]
+        ),
+    ]
+    return "\n\n".join(filter(None, sections))
+
+
+def _compact(blocks: Sequence[Block]) -> str:
+    return "\n".join(as_text([block]) for block in blocks)
+
+
+def _rule_text(match: Match, results: Results, whole: bool) -> str:
+    rule, spec = match.rule, match.rule.spec
+    one_spec = only_spec(results, spec.id)
+    groups = [*answer_groups(one_spec, match.case_ids), *rate_groups(one_spec, match.case_ids)]
+    shown = groups if whole else _choose(groups, timed=_is_timed(rule))
+    left = sum(len(group.ids) for group in groups) - sum(len(group.ids) for group in shown)
+    blocks: list[Block] = [
+        Heading(spec.id),
+        Paragraph(f"{spec.title.rstrip('.')}. {spec.about}"),
+        _table(shown),
+        *([Paragraph(f"`pinspec explain {spec.id}` shows {count(left, 'more case')}.")] if left else []),
+        *map(Paragraph, _basis(match)),
+        *([Items("Sources", spec.sources)] if whole and spec.sources else []),
+    ]
+    # Never wrapped, so that they can be pasted.
+    commands = [f"$ {one_line(shlex.join(command))}" for command in _commands(rule, shown)]
+    return "\n".join([_compact(blocks), *commands])
+
+
+def _is_timed(rule: Rule) -> bool:
+    return all(record.kind == "throughput" for record in rule.records)
+
+
+def _choose(groups: list[Group], timed: bool) -> list[Group]:
+    """Timed cases are spread over their whole range. Of the others, the notable ones come first."""
+    if len(groups) <= _MOST_GROUPS:
+        return groups
+    if timed:
+        return [groups[place * (len(groups) - 1) // (_MOST_GROUPS - 1)] for place in range(_MOST_GROUPS)]
+    return sorted(groups, key=lambda group: not group.notable)[:_MOST_GROUPS]
+
+
+def _table(groups: Sequence[Group]) -> Table:
+    rows = (["" if place else group.cases, *line] for group in groups for place, line in enumerate(group.lines))
+    return Table(text_frame(rows, ["cases", "CUDA", "answer"]))
+
+
+def _basis(match: Match) -> list[str]:
+    """Of the expectations that applied, which may bind more or less than their spec."""
+    records = [record for record in match.rule.records if record.id in match.case_ids]
+    findings = [finding for record in records for finding in judge(record).findings if finding.step.expectations]
+    bases = {finding.expectation.basis for finding in findings} or {match.rule.spec.basis}
+    named = [meaning for basis, meaning in _MEANINGS.items() if basis in bases]
+    basis = named[0] if len(named) == 1 else ", ".join(f"partly {meaning}" for meaning in named)
+    notes = dict.fromkeys(finding.note for finding in findings if finding.note)
+    measured = _is_timed(match.rule) and not findings
+    return ["Basis: measured." if measured else f"Basis: {basis}.", *(f"Known deviation: {note}." for note in notes)]
+
+
+def _commands(rule: Rule, shown: Sequence[Group]) -> list[list[str]]:
+    opt_in = [word for tag in OPT_IN_TAGS if tag in rule.spec.tags for word in ("--include", tag)]
+    example = max(shown, key=lambda group: group.notable).ids[0]
+    export = [] if _is_timed(rule) else [["pinspec", "export", example]]
+    return [["pinspec", "run", rule.spec.id, *opt_in], *export]
