@@ -1,5 +1,6 @@
-title: Attaching with no flag at all is an invalid value
-about: The driver crashes instead of saying so.
+title: Attaching with no flag is documented as an invalid value, but crashes
+about: >-
+  The driver itself takes the SIGSEGV, through either API.
 sources: cuda_runtime_api.h on cudaStreamAttachMemAsync
 matrix:
   flags: [single, 0]

@@ -1,4 +1,6 @@
 title: A batch copy is refused during a capture, yet the capture ends well and the graph runs without it
+about: >-
+  A program that does not check the batch call's own status replays a graph that copies nothing.
 sources: https://github.com/rapidsai/rmm/issues/2518
 tags: silent_corruption
 basis: observed

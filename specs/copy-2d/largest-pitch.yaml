@@ -1,5 +1,6 @@
-title: A pitch above the device's maximum is an error
-about: The limit is not enforced, and the second row arrives where it should.
+title: A pitch above the device's maximum is documented as an error, but works
+about: >-
+  The second row arrives where it should.
 sources: cuda_runtime_api.h on cudaMemcpy2D
 requires: {cudaDevAttrMaxPitch: 2Gi - 1}
 matrix:

@@ -1,6 +1,7 @@
 title: What a forked child writes reaches the GPU through shared memory, and also through host-alloc memory
 about: >-
-  Host-alloc memory is a shared mapping, so a child that takes it for its own copy overwrites the parent's data.
+  Host-alloc memory is a shared mapping, so a child that takes it for its own copy overwrites the parent's data,
+  as the last read shows. A private registered buffer is safe.
 tags: silent_corruption
 basis: observed
 buffers:

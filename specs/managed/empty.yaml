@@ -1,4 +1,4 @@
-title: Allocating 0 bytes of managed memory is an invalid value
+title: Allocating 0 bytes of managed memory is documented as an invalid value, but newer runtimes allow it
 sources: cuda_runtime_api.h on cudaMallocManaged
 matrix:
   size: [0, 1]

@@ -1,4 +1,4 @@
-title: cudaHostGetFlags gives back the flags of the allocation
+title: cudaHostGetFlags is documented to give back the flags of the allocation, but adds and drops some
 about: >-
   Under unified addressing it always adds the mapped flag. Small allocations share a block, and lose the
   portable flag.

@@ -1,5 +1,7 @@
 title: Query, clear the error, and register unless the type is known, which is right on every version
-about: Testing only the status, as was right before CUDA 11, now takes all memory for pinned.
+about: >-
+  This pins a buffer from the caller, however it was allocated. Testing only the status, as was right before
+  CUDA 11, now takes all memory for pinned.
 sources:
   - 'Question "CUDA: determine whether a host buffer is pinned (page-locked)"'
   - cuda_runtime_api.h on cudaPointerGetAttributes

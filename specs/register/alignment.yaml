@@ -1,5 +1,7 @@
 title: A range of any address and size can be registered, and copies from it are right
-about: Old versions of the documentation asked for page-aligned arguments. Current ones do not.
+about: >-
+  Old versions of the documentation asked for a page-aligned address and a multiple of the page size. Current
+  ones do not.
 sources:
   - Forum thread "Calling cudaHostUnregister() on the same 4KB page twice (CUDA 9.1)"
   - cuda_runtime_api.h on cudaHostRegister

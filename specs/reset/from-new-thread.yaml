@@ -1,5 +1,6 @@
-title: A reset destroys the allocations of all threads
-about: From a thread that has not used the device yet, it does nothing. For one that has, see reset/host-writes.
+title: A reset is documented to destroy all allocations, but from a new thread it does nothing
+about: >-
+  The thread has not used the device yet. For one that has, see reset/host-writes.
 sources: cuda_runtime_api.h on cudaDeviceReset
 buffers:
   data: {allocation: host_alloc, size: 1MiB}

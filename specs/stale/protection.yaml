@@ -1,4 +1,6 @@
 title: The GPU still writes a registered buffer after mprotect has taken that right away
+about: >-
+  The GPU keeps its own mapping of the pages, so write protection guards a buffer from the CPU only.
 tags: silent_corruption
 basis: observed
 requires: {cudaDevAttrPageableMemoryAccessUsesHostPageTables: 0}
