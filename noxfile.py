@@ -58,6 +58,7 @@ def record(session: nox.Session) -> None:
         if len(list(Path(folder).iterdir())) != len(RUNTIMES) + len(DRIVERS):
             session.error("Not every target ran, so the recorded runs stay as they are.")
         session.run("python", "-m", "pinspec.results.recording", folder)
+    Path("docs/findings.md").write_text(str(session.run("python", "-m", "pinspec.report.findings", silent=True)))
 
 
 @nox.session

@@ -142,7 +142,7 @@ def test_every_byte_is_moved_exactly_once(size, options, source, target):
 
 def test_registering_in_chunks_unregisters_each_after_its_copy_has_ended():
     plan = lower(spec("{copy: host, to: device, via: register, chunk: 256KiB, threads: 2}", "malloc")).plan
-    (spawn,) = plan.blocks[-1].ops
+    _, spawn = plan.blocks[-1].ops
     assert isinstance(spawn, Spawn)
     in_order = [*["cudaHostRegister", "cudaMemcpyAsync"] * 2, "cudaStreamSynchronize", *["cudaHostUnregister"] * 2]
     assert list(map(names, spawn.branches)) == [in_order] * 2

@@ -68,8 +68,8 @@ def test_a_crash_under_a_tool_keeps_its_signal(rig):
 def test_a_tool_that_does_not_start_is_tried_once_and_quoted(rig):
     install(rig, "cuda-gdb", "echo try >>tries; echo 'libncurses.so.5: cannot open'; exit 127")
     rig.spec("a", f"{REGISTER}    under: cuda-gdb")
-    errors = {case.error for case in rig.run().cases.values()}
-    assert errors == {"the worker ended as it started (exit 127): libncurses.so.5: cannot open"}
+    said = "the worker ended as it started (exit 127): libncurses.so.5: cannot open"
+    assert {case.skipped for case in rig.run().cases.values()} == {f"cuda-gdb does not work with this target: {said}"}
     assert (rig.folder / "tries").read_text() == "try\n"
 
 

@@ -6,7 +6,7 @@ sources: https://github.com/pytorch/pytorch/issues/139884
 tags: [disruptive, large]
 basis: observed
 matrix:
-  size: [2GiB - 2MiB, 2GiB + 2MiB]
+  size: [64MiB, 2GiB + 2MiB]
 buffers:
   data: {allocation: mmap, size: $size}
   end: {of: data, offset: $size - 64KiB}

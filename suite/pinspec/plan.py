@@ -193,7 +193,7 @@ class Watch(_Node, frozen=True):
 
 
 class Spawn(_Node, frozen=True):
-    """Runs each branch in a thread of its own, all starting together.
+    """Runs the branches at once, in threads.
 
     With `tally` it observes `outcomes`, the branches' statuses counted and sorted by name, as in
     `1 cudaSuccess`, joined by commas. Without, the first branch that failed gives the status.

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib import import_module
 
-from pinspec.cli.terminal import count, say
+from pinspec.cli.terminal import say
 from pinspec.errors import TargetError
+from pinspec.report.words import count
 from pinspec.results.files import Run
 from pinspec.results.verdicts import judge
 from pinspec.runner.engine import Began, Engine, Finished, Refused

@@ -32,7 +32,3 @@ def outlive_readers() -> None:
 def say(message: str) -> None:
     """On standard error, so that tables and ids can be piped."""
     print(printable(message), file=sys.stderr, flush=True)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

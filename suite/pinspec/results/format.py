@@ -1,8 +1,8 @@
 """The records of a result file: a header, then specs and cases as they finish, then an end."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from pinspec.plan import Clock, Guard, Observation
 
@@ -10,6 +10,8 @@ FORMAT = 1
 
 Basis = Literal["required", "observed", "undefined"]
 Kind = Literal["conformance", "throughput"]
+Duration = Annotated[float, Meta(gt=0)]
+_SOME = Meta(min_length=1)
 Values = dict[str, tuple[str, ...]]
 """The acceptable values of each field of an observation."""
 
@@ -98,12 +100,12 @@ class Timing(_Part, frozen=True):
     bytes: int
     operations: int
     """How many operations each sample is the mean of."""
-    seconds: float
+    seconds: Duration
     """The median of the processes' medians."""
-    low: float
-    high: float
+    low: Duration
+    high: Duration
     """With `low`, covers the 95% interval of each process's median."""
-    samples: tuple[tuple[float, ...], ...]
+    samples: Annotated[tuple[Annotated[tuple[Duration, ...], _SOME], ...], _SOME]
     stopped: tuple[str, ...]
     """Why each process stopped sampling: `precise`, `time` or `count`."""
     link_share: float | None = None

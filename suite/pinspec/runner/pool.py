@@ -36,7 +36,7 @@ class Pool:
         self._spare: Worker | None = self._first
         self._seated: dict[Seat, Worker] = {}
         self._alive = {self._first}
-        self._broken_tools: dict[Tool, str] = {}
+        self._broken_tools: dict[Tool, Done] = {}
         self._lock = threading.Lock()
         self._closed = False
         self._failed_starts = 0
@@ -64,7 +64,7 @@ class Pool:
 
     def run(self, plan: Plan, seat: Seat, timeout: float) -> Outcome:
         if seat.tool in self._broken_tools:
-            return Outcome(done=Done(False, error=self._broken_tools[seat.tool]))
+            return Outcome(done=self._broken_tools[seat.tool])
         worker = None
         try:
             worker = self._worker(seat)
@@ -76,7 +76,9 @@ class Pool:
                 raise
             outcome = Outcome(done=Done(False, error=str(problem)))
             if seat.tool:
-                self._broken_tools[seat.tool] = str(problem)
+                # A plain worker did start, so the tool is as good as missing: a container may forbid tracing.
+                reason = f"{seat.tool.name} does not work with this target: {problem}"
+                outcome.done = self._broken_tools[seat.tool] = Done(False, skipped=reason)
         if worker and (seat.number is None or not outcome.done.clean):
             self._seated.pop(seat, None)
             self._retire([worker])

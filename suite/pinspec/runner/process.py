@@ -173,9 +173,10 @@ class Worker:
         return reply
 
     def _describe_early_end(self) -> str:
-        ended = self._await_exit()
-        # After a signal the output is only Python's stack.
-        said = [] if "signal" in ended else self._new_output().strip().splitlines()[-1:]
+        ended, output = self._await_exit(), self._new_output()
+        ended = read_crash(output) or ended
+        # After a signal the output ends with Python's stack, or with a tool's farewell.
+        said = [] if "signal" in ended else output.strip().splitlines()[-1:]
         return ": ".join([f"the worker ended as it started ({', '.join(ended.values())})", *said])
 
     def _send(self, message: Plan | Setup) -> None:

@@ -15,7 +15,7 @@ from pinspec.worker.sampling import median, median_interval
 
 def complete(job: Job, outcome: Outcome) -> CaseRecord:
     if outcome.done.skipped:
-        return job.skip(outcome.done.skipped).record
+        return job.skip(without_paths(outcome.done.skipped)).record
     observed, error = dict(outcome.observations), outcome.done.error
     if outcome.death:
         dying = next((step.index for step in job.record.steps if step.index not in observed), None)
@@ -57,7 +57,9 @@ def complete_timed(job: Job, outcomes: Sequence[Outcome], link_gb_per_s: float |
         high=max(high for _, high in intervals),
         samples=tuple(tuple(each.seconds) for each in samples),
         stopped=tuple(each.stopped for each in samples),
-        link_share=round(size / seconds / 1e9 / link_gb_per_s, 4) if size and link_gb_per_s else None,
+        link_share=round(size / seconds / 1e9 / link_gb_per_s, 4)
+        if job.measurement.uses_link and link_gb_per_s
+        else None,
         gpu_shared=shared,
     )
     return replace(record, timing=timing)

@@ -1,8 +1,8 @@
 """The order in which one target's jobs run, and beside which others."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import cycle, groupby
+from itertools import cycle
 from queue import SimpleQueue
 
 from msgspec.structs import replace
@@ -23,6 +23,7 @@ _MOST_HOLDING_LANES = 4
 _HOLDS_WORTH_A_LANE = 12
 _TOOL_SLOWDOWN = 4
 
+Results = Iterator[tuple[Job, CaseRecord]]
 Chain = list[tuple[Job, Seat]]
 """Jobs that run one after another."""
 
@@ -33,21 +34,26 @@ class Schedule:
     ) -> None:
         self._pool, self._options, self._environment = pool, options, environment
         self._tools, self._budget = tools, budget
+        self._references: dict[str, CaseRecord] = {}
         self._lanes = 1 if pool.exclusive else min(MOST_LANES, max(environment.cpus, 2))
 
     def run(self, jobs: Sequence[Job], finished: Mapping[str, CaseRecord]) -> Iterator[CaseRecord]:
-        """`finished` holds the run's records so far, and grows as the caller takes these."""
+        """`finished` holds the records that a resumed run has already."""
+        self._references = dict(finished)
+        yield from self._confirming(self._conformance, [job for job in jobs if not job.measurement])
+        yield from self._confirming(self._throughput, [job for job in jobs if job.measurement])
+
+    def _confirming(self, run: Callable[[list[Job], bool], Results], jobs: list[Job]) -> Iterator[CaseRecord]:
+        """Runs each job whose verdict is a surprise again, in a fresh process."""
         first_tries: dict[Job, CaseRecord] = {}
-        for job, record in self._conformance([job for job in jobs if not job.measurement], self._options.isolate):
+        for job, record in run(jobs, self._options.isolate):
             if judge(record).surprising:
                 first_tries[job] = record
             else:
                 yield record
-        for job, record in self._conformance(list(first_tries), fresh=True):
+        for job, record in run(list(first_tries), True):
             first = first_tries[job]
-            agrees = (behaviour(first), first.error) == (behaviour(record), record.error)
-            yield record if agrees else replace(record, first_try=first)
-        yield from self._throughput([job for job in jobs if job.measurement], finished)
+            yield record if _gist(first) == _gist(record) else replace(record, first_try=first)
 
     def _seat(self, job: Job, number: int, fresh: bool) -> Seat:
         assert job.plan is not None
@@ -59,7 +65,7 @@ class Schedule:
         timeout = self._options.timeout * (_TOOL_SLOWDOWN if seat.tool else 1)
         return self._pool.run(job.plan, seat, timeout + (job.measurement.time_cap if job.measurement else 0))
 
-    def _conformance(self, jobs: list[Job], fresh: bool) -> Iterator[tuple[Job, CaseRecord]]:
+    def _conformance(self, jobs: list[Job], fresh: bool) -> Results:
         """Making a context stalls other processes' calls, so none is made while a kernel is held."""
         anywhere: list[Job] = []
         holding: list[Job] = []
@@ -83,12 +89,12 @@ class Schedule:
         for job in alone:
             yield job, complete(job, self._run(job, self._seat(job, 0, fresh)))
 
-    def _quietly(self, jobs: list[Job], numbers: range) -> Iterator[tuple[Job, CaseRecord]]:
+    def _quietly(self, jobs: list[Job], numbers: range) -> Results:
         seated = [(job, Seat(number, cupy=job.uses_cupy)) for job, number in zip(jobs, cycle(numbers))]
         self._pool.prepare({seat for _, seat in seated})
         yield from self._side_by_side(seated)
 
-    def _side_by_side(self, seated: Chain) -> Iterator[tuple[Job, CaseRecord]]:
+    def _side_by_side(self, seated: Chain) -> Results:
         chains: dict[Seat | Job, Chain] = {}
         for job, seat in sorted(seated, key=lambda entry: entry[1].number is None):
             chains.setdefault(job if seat.number is None else seat, []).append((job, seat))
@@ -115,33 +121,48 @@ class Schedule:
         finally:
             lanes.shutdown(cancel_futures=True)
 
-    def _throughput(self, jobs: list[Job], finished: Mapping[str, CaseRecord]) -> Iterator[CaseRecord]:
-        """One job at a time, a spec's cases together, so that ratios compare like with like."""
+    def _throughput(self, jobs: list[Job], fresh: bool) -> Results:
+        """One job at a time, with a spec's cases together, so that ratios compare like with like.
+
+        Each process goes through all the specs before the next begins. The spread between a case's processes then
+        also shows how the machine drifts, and a short disturbance reaches only one of them.
+        """
         if not jobs:
             return
-        seats = {seat for job in jobs for seat in self._timing_seats(job)}
-        self._pool.vacate(lambda seat: seat not in seats)
-        self._pool.prepare(seats)
-        order = list(dict.fromkeys(job.case.spec for job in jobs))
-        for _, group in groupby(sorted(jobs, key=lambda job: order.index(job.case.spec)), lambda job: job.case.spec):
-            records = self._time_together(list(group))
-            by_id = {**finished, **{record.id: record for record in records.values()}}
-            for job, record in records.items():
-                yield relate(record, by_id[job.case.reference.id]) if job.case.reference else record
-
-    def _timing_seats(self, job: Job) -> list[Seat]:
-        assert job.measurement is not None
-        return [self._seat(job, number, self._options.isolate) for number in range(job.measurement.processes)]
-
-    def _time_together(self, jobs: list[Job]) -> dict[Job, CaseRecord]:
+        seats = {job: self._timing_seats(job, fresh) for job in jobs}
+        needed = {seat for own in seats.values() for seat in own}
+        self._pool.vacate(lambda seat: seat not in needed)
+        self._pool.prepare(needed)
+        by_spec: dict[str, list[Job]] = {}
+        for job in jobs:
+            by_spec.setdefault(job.record.spec, []).append(job)
         outcomes: dict[Job, list[Outcome]] = {job: [] for job in jobs}
-        turns = [(turn, job, seat) for job in jobs for turn, seat in enumerate(self._timing_seats(job))]
-        shared = self._gpu_is_shared()
-        for _, job, seat in sorted(turns, key=lambda entry: entry[0]):
-            if all(map(is_sound, outcomes[job])):
-                outcomes[job].append(self._run(job, seat))
-        shared |= self._gpu_is_shared()
-        return {job: complete_timed(job, outcomes[job], self._environment.link_gb_per_s, shared) for job in jobs}
+        shared: set[str] = set()
+        for turn in range(max(map(len, seats.values()))):
+            for spec, group in list(by_spec.items()):
+                disturbed = self._gpu_is_shared()
+                for job in group:
+                    if turn < len(seats[job]) and all(map(is_sound, outcomes[job])):
+                        outcomes[job].append(self._run(job, seats[job][turn]))
+                if disturbed or self._gpu_is_shared():
+                    shared.add(spec)
+                if all(len(seats[job]) <= turn + 1 for job in group):
+                    yield from self._conclude({job: outcomes[job] for job in by_spec.pop(spec)}, spec in shared)
+
+    def _timing_seats(self, job: Job, fresh: bool) -> list[Seat]:
+        assert job.measurement is not None
+        return [self._seat(job, number, fresh) for number in range(job.measurement.processes)]
+
+    def _conclude(self, outcomes: Mapping[Job, list[Outcome]], shared: bool) -> Results:
+        link = self._environment.link_gb_per_s
+        records = {job: complete_timed(job, own, link, shared) for job, own in outcomes.items()}
+        self._references |= {record.id: record for record in records.values()}
+        for job, record in records.items():
+            yield job, relate(record, self._references[job.case.reference.id]) if job.case.reference else record
 
     def _gpu_is_shared(self) -> bool:
         return gpus.count_processes(self._pool.hello.pci_bus_id) > self._pool.size
+
+
+def _gist(record: CaseRecord) -> object:
+    return behaviour(record), record.error, judge(record).verdict

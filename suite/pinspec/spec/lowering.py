@@ -194,6 +194,8 @@ class _Lowering:
         measurement = self._builder.measurement
         if (given.gb_per_s or given.link_share) and measurement and not measurement.bytes:
             raise Mistake("these steps move no bytes, so they have no rate; give 'bytes', or bound 'seconds'.", line)
+        if given.link_share and measurement and not measurement.uses_link:
+            raise Mistake("these steps copy nothing between host and device; bound 'gb_per_s' instead.", line)
         if given.link_share and not self._builder.site.knows_link:
             raise Skip("link_share needs a PCIe link whose speed is known")
         limits = ((figure, limit) for figure in expectations.FIGURES for limit in getattr(given, figure))

@@ -44,6 +44,12 @@ class Transfer(NamedTuple):
     target: View
     counted: bool = True
 
+    @property
+    def uses_link(self) -> bool:
+        """Between the host and the device, as far as the buffers tell."""
+        places = [view.place for view in self[:2] if isinstance(view, View)]
+        return "managed" in places or (places.count("device") == 1 and len(places) == 2) or places == ["pinned"]
+
 
 class Measurement(NamedTuple):
     clock: Clock
@@ -52,6 +58,7 @@ class Measurement(NamedTuple):
     processes: int
     time_cap: float
     relative_to: tuple[Condition, ...]
+    uses_link: bool
 
 
 @dataclass

@@ -97,6 +97,7 @@ class Measure(Step, name="measure"):
             self.processes,
             self.time_cap,
             self.relative_to,
+            self.bytes != 0 and any(transfer.uses_link for transfer in body.trace.transfers),
         )
         sampling = Timed(
             before=(*setup.ops, *_waits(setup), *timed.before),

@@ -4,30 +4,45 @@ import ctypes
 from functools import lru_cache
 
 from pinspec.abi.contents import NUMBERED, period_of
-from pinspec.worker.libraries import Word, libc
+from pinspec.worker.libraries import Function, Word, libc
 
 _TILE_SIZE = 1 << 18
+# Around a large copy, filling and comparing would take longer than all the samples.
+_SHARED_TILE_SIZE, _LEAST_SHARE, _MOST_THREADS = 2 << 20, 16 << 20, 8
 _NAMED = [f"{kind} {number}" for kind in ("pattern", "ramp") for number in NUMBERED]
 
 
-@lru_cache(maxsize=32)
-def _tile(content: str) -> bytes:
+@lru_cache(maxsize=16)
+def _tile(content: str, size: int) -> bytes:
     period = period_of(content)
-    return period * (_TILE_SIZE // len(period))
+    return period * (size // len(period))
+
+
+def _for_each_tile(address: int, size: int, content: str, function: Function) -> bool:
+    """Calls `function(address, tile, length)` along the buffer, and tells whether any call gave other than 0."""
+    threads = min(size // _LEAST_SHARE, _MOST_THREADS)
+    tile = _tile(content, _SHARED_TILE_SIZE if threads > 1 else _TILE_SIZE)
+    offsets = range(0, size, len(tile))
+
+    def go_along(share: range) -> bool:
+        results = [function(Word(address + offset), tile, Word(min(len(tile), size - offset))) for offset in share]
+        return any(results)
+
+    if threads < 2:
+        return go_along(offsets)
+    from concurrent.futures import ThreadPoolExecutor
+
+    each = -(-len(offsets) // threads)
+    with ThreadPoolExecutor(threads) as pool:
+        return any(pool.map(go_along, [offsets[start : start + each] for start in range(0, len(offsets), each)]))
 
 
 def fill(address: int, size: int, content: str) -> None:
-    tile = _tile(content)
-    for offset in range(0, size, len(tile)):
-        ctypes.memmove(address + offset, tile, min(len(tile), size - offset))
+    _for_each_tile(address, size, content, libc.memcpy)
 
 
 def holds(address: int, size: int, content: str) -> bool:
-    tile = _tile(content)
-    return not any(
-        libc.memcmp(Word(address + offset), tile, Word(min(len(tile), size - offset)))
-        for offset in range(0, size, len(tile))
-    )
+    return not _for_each_tile(address, size, content, libc.memcmp)
 
 
 def identify(address: int, size: int) -> str:

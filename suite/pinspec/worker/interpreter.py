@@ -156,12 +156,14 @@ class Interpreter:
         tasks = [self._task(branch) for branch in op.branches]
         if op.tally:
             tasks = [partial(_after, barrier, task) for barrier in [threading.Barrier(len(tasks))] for task in tasks]
+        # Doing a share itself spares the caller two wake-ups. A race must not leave it an error pending, though.
+        own, others = ([], tasks) if op.tally else (tasks[:1], tasks[1:])
 
         def run(observed: Observation) -> None:
-            threads = [self._thread(number) for number in range(len(tasks))]
-            for thread, task in zip(threads, tasks, strict=True):
+            threads = [self._thread(number) for number in range(len(others))]
+            for thread, task in zip(threads, others, strict=True):
                 thread.start(task)
-            statuses = [thread.result()["status"] for thread in threads]
+            statuses = [task()["status"] for task in own] + [thread.result()["status"] for thread in threads]
             if op.tally:
                 counts = sorted(Counter(statuses).items())
                 observed["outcomes"] = ", ".join(f"{count} {status}" for status, count in counts)

@@ -30,13 +30,13 @@ def median_interval(values: Sequence[float]) -> tuple[float, float]:
 
 
 def collect(sample: Callable[[], float | None], precision: float, seconds: float) -> Samples:
-    """`sample` gives None for a void one."""
+    """`sample` gives None for a void one. One of no length is void too."""
     taken: list[float] = []
     void, deadline = 0, time.perf_counter() + seconds
     gc.disable()
     try:
         while not (stopped := _reason_to_stop(taken, precision, deadline)):
-            if (value := sample()) is not None:
+            if value := sample():
                 taken.append(value)
             elif (void := void + 1) == _MOST_VOID:
                 raise Broken("the gate kernel timed out again and again: a timed call blocks; use `clock: host`")

@@ -1,0 +1,19 @@
+title: Pointer attributes are documented to give the device address, but a new thread gets null
+about: The thread has not used the device yet, and the query does not give it the context.
+sources: cuda_runtime_api.h on cudaPointerGetAttributes
+requires: {cudaDevAttrCanUseHostPointerForRegisteredMem: 1}
+matrix:
+  allocation: [registered, host_alloc]
+  used_device: [true, false]
+buffers:
+  data: {allocation: $allocation, size: 4KiB}
+steps:
+  - {synchronize: , by: loader, when: {used_device: true}}
+  - pointer_attributes: data
+    by: loader
+    expect:
+      device_pointer: same
+      known:
+        when: {used_device: false, runtime: ">= 10.1"}
+        device_pointer: "null"
+        note: documented to be null only if the device cannot reach the memory
