@@ -99,7 +99,8 @@ def test_a_crash_in_one_process_voids_the_samples_of_all(rig):
     rig.spec("a", COPY)
     rig.double(crash="cudaMemcpyAsync", once=rig.folder / "once")
     case = rig.run().cases["a"]
-    assert (case.timing, case.steps[-1].observed) == (None, {"signal": "SIGSEGV"})
+    assert (case.first_try.timing, case.first_try.steps[-1].observed) == (None, {"signal": "SIGSEGV"})
+    assert (judge(case).verdict, judge(case).reason[:8]) == ("fail", "unstable")
 
 
 def test_a_bound_is_judged_on_the_timing(rig):

@@ -34,7 +34,8 @@ def _for_each_tile(address: int, size: int, content: str, function: Function) ->
 
     each = -(-len(offsets) // threads)
     with ThreadPoolExecutor(threads) as pool:
-        return any(pool.map(go_along, [offsets[start : start + each] for start in range(0, len(offsets), each)]))
+        found = list(pool.map(go_along, [offsets[start : start + each] for start in range(0, len(offsets), each)]))
+    return any(found)
 
 
 def fill(address: int, size: int, content: str) -> None:
