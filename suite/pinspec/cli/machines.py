@@ -42,4 +42,4 @@ def fetch(
     from pinspec.runner import fetch as fetching
 
     for library in fetching.fetch(runtime or (), driver or ()):
-        print(printable(f"{library.version}\t{library.path}"))
+        print(printable(f"{library.version:10} {library.path}"))
