@@ -233,3 +233,11 @@ def test_device_code_and_both_apis_compile_and_no_macro_can_name_a_variable(expo
     defined = nvcc(tmp_path, program, "-E", "-Xcompiler", "-dM").stdout
     macros = re.findall(r"^#define ([a-z0-9_]+)\s", defined, re.MULTILINE)
     assert "errno" in macros and [name for name in macros if Scope().fresh(name) == name] == []
+
+
+@pytest.mark.parametrize(
+    ("attribute", "none"), [("preferred_location", "cudaInvalidDeviceId"), ("preferred_location_type", "0")]
+)
+def test_one_word_can_name_other_numbers_in_other_answers(export, attribute, none):
+    steps = f"[{{allocate: data, allocation: managed, size: 4KiB}}, {{range_attribute: data, attribute: {attribute}}}]"
+    assert f'{{{none}, "none"}}' in export(f"steps: {steps}").source

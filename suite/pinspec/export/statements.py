@@ -16,9 +16,9 @@ _HEADER_NAMES = {
     ".memoryType": _RUNTIME_TYPES,
     ".type": _RUNTIME_TYPES | {"unregistered": "cudaMemoryTypeUnregistered", "managed": "cudaMemoryTypeManaged"},
     "type": {"host": "CU_MEMORYTYPE_HOST", "device": "CU_MEMORYTYPE_DEVICE"},
-    "value": {"host": "cudaCpuDeviceId", "none": "cudaInvalidDeviceId"},
     "flags": {word: flag.name for word, flag in HOST_ALLOC_FLAGS.items()},
 }
+_DEVICE_IDS = {(-1, "host"): "cudaCpuDeviceId", (-2, "none"): "cudaInvalidDeviceId"}
 
 
 class Unprintable(Exception):
@@ -138,7 +138,8 @@ class Statements:
         if op.optional:
             return [f"if ({source} == {value}) observe({field}, {literal(word)});" for value, word in op.names]
         named = _HEADER_NAMES.get(f".{op.source.member}" if isinstance(op.source, Member) else op.field, {})
-        names = ", ".join(f"{{{named.get(word, value)}, {literal(word)}}}" for value, word in op.names)
+        spelt = ((named.get(word) or _DEVICE_IDS.get((value, word), value), word) for value, word in op.names)
+        names = ", ".join(f"{{{value}, {literal(word)}}}" for value, word in spelt)
         return [f"{'observe_flags' if op.form == 'flags' else 'observe_value'}({field}, {source}, {{{names}}});"]
 
     def _spawn(self, op: ops.Spawn) -> list[str]:
