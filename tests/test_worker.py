@@ -7,6 +7,7 @@ import pytest
 
 from double.rig import REGISTER, observed, verdicts
 from pinspec.results.verdicts import judge
+from pinspec.worker.cases import hold_after
 
 SUCCESS = {"status": "cudaSuccess"}
 PROOF = ["cudaGetLastError", "cudaLaunchKernel", "cudaMemcpy", "cudaGetLastError"]
@@ -195,6 +196,19 @@ def test_a_call_that_blocks_is_told_from_one_that_is_merely_slow(rig, behaviour,
     rig.double(**{behaviour: "cudaHostRegister"})
     assert {"status": "cudaSuccess", "blocks": blocks} in observed(rig.run().cases["a"])
     assert list(Counter(rig.callers("cudaHostRegister")).values()) == [2], "a rehearsal, then the case"
+
+
+@pytest.mark.parametrize(("rehearsal", "hold"), [(0.001, 0.05), (0.1, 1.0), (0.7, 1.5)])
+def test_a_kernel_is_never_held_for_as_long_as_a_watchdog_allows(rehearsal, hold):
+    assert hold_after(rehearsal) == hold
+
+
+def test_steps_too_slow_for_the_longest_hold_are_skipped(rig):
+    rig.spec("a", HELD.replace("- register: data", "\n      ".join(["- register: data", "- unregister: data"] * 8)))
+    rig.double(slow="cudaHostRegister")
+    reason = "its steps are too slow here to tell whether they wait for a held kernel"
+    assert judge(rig.run().cases["a"])[:2] == ("skip", reason)
+    assert len(rig.callers("cudaHostRegister")) == 8, "only the rehearsal"
 
 
 def test_a_crash_after_the_rehearsal_is_not_hidden_by_its_observations(rig):

@@ -10,7 +10,9 @@ from pinspec.worker.protocol import Done, Observed, Rehearsed, Reply
 
 SHORTEST_HOLD = 0.05
 UNREHEARSED_HOLD = 0.5
-_HOLD_MARGIN = 10
+LONGEST_HOLD = 1.5
+"""A display's watchdog resets the GPU after as little as two seconds."""
+_HOLD_MARGIN, _LEAST_MARGIN = 10, 2
 
 Send = Callable[[Reply], None]
 
@@ -28,7 +30,13 @@ def run_case(device: Device, plan: Plan, send: Send) -> Done:
     send(Rehearsed())
     if not done.clean:
         return Done(False, error="the unheld control left the context unusable")
-    return _run_pass(device, plan, send, max(SHORTEST_HOLD, _HOLD_MARGIN * seconds))[0]
+    if _LEAST_MARGIN * seconds > LONGEST_HOLD:
+        return Done(True, skipped="its steps are too slow here to tell whether they wait for a held kernel")
+    return _run_pass(device, plan, send, hold_after(seconds))[0]
+
+
+def hold_after(rehearsal_seconds: float) -> float:
+    return min(max(SHORTEST_HOLD, _HOLD_MARGIN * rehearsal_seconds), LONGEST_HOLD)
 
 
 def _run_pass(device: Device, plan: Plan, send: Send, hold_seconds: float) -> tuple[Done, float]:
