@@ -10,6 +10,7 @@ import os
 import re
 from collections.abc import Callable
 from ctypes import byref, c_char_p, c_int
+from functools import partial
 from typing import Any
 
 from pinspec.abi.constants import DEVICE_ATTRIBUTES
@@ -22,6 +23,7 @@ Function = Callable[..., Any]
 
 libc = ctypes.CDLL(None, use_errno=True)
 _MFD_CLOEXEC = 1
+_MEMFD_CREATE = {"x86_64": 319, "aarch64": 279}
 
 
 def errno_name() -> str:
@@ -29,8 +31,9 @@ def errno_name() -> str:
 
 
 def create_memory_file() -> int:
-    """conda's builds of Python lack `os.memfd_create`."""
-    if (descriptor := int(libc.memfd_create(b"pinspec", _MFD_CLOEXEC))) < 0:
+    """conda's builds of Python lack `os.memfd_create`, and glibc before 2.27 lacks the function."""
+    create = getattr(libc, "memfd_create", None) or partial(libc.syscall, _MEMFD_CREATE[os.uname().machine])
+    if (descriptor := int(create(b"pinspec", _MFD_CLOEXEC))) < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return descriptor
 
