@@ -18,7 +18,8 @@ Observation = dict[str, str]
 Api = Literal["runtime", "driver"]
 Clock = Literal["host", "device"]
 
-SUCCESSES = frozenset({"ok", "cudaSuccess", "CUDA_SUCCESS"})
+SUCCESS_OF = {"runtime": "cudaSuccess", "driver": "CUDA_SUCCESS"}
+SUCCESSES = frozenset({"ok", *SUCCESS_OF.values()})
 TIMEOUT = "timeout"
 """The status of a step that never returned."""
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pinspec.abi.kernels import EXPIRED
 from pinspec.abi.statuses import statuses
-from pinspec.plan import SUCCESSES, Block, Call, Flag, Guard, Launch, Op, Plan, Watch, walk
+from pinspec.plan import SUCCESS_OF, SUCCESSES, Block, Call, Flag, Guard, Launch, Op, Plan, Watch, walk
 from pinspec.results.format import Basis, Bound, CaseRecord, Deviation, Expectation, StepRecord, Values
 from pinspec.spec.model import Case
 from pinspec.steps import expectations
@@ -19,7 +19,6 @@ from pinspec.steps.conditions import FACTS, Condition
 from pinspec.steps.located import Mistake, Table, Text, validate
 from pinspec.steps.registry import read_step
 
-_SUCCESS = {"runtime": "cudaSuccess", "driver": "CUDA_SUCCESS"}
 _NO_INTERNAL_ERROR: Values = {"internal_error": ("none",)}
 
 
@@ -227,7 +226,7 @@ def _translations(api: str) -> dict[str, str]:
     """So that one expectation serves both APIs, each name stands for its twin of the same number."""
     twins = [(status.name, status.driver_name) for status in statuses() if status.name and status.driver_name]
     named = {"driver": dict(twins), "runtime": {driver: runtime for runtime, driver in twins}}.get(api, {})
-    return named | dict.fromkeys(SUCCESSES, _SUCCESS.get(api, "ok"))
+    return named | dict.fromkeys(SUCCESSES, SUCCESS_OF.get(api, "ok"))
 
 
 def _in_api(values: Values, api: str) -> Values:

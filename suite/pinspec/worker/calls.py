@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from pinspec.abi.prototypes import Prototype, find_prototype
-from pinspec.plan import Call, Launch, Observation
+from pinspec.plan import SUCCESS_OF, Call, Launch, Observation
 from pinspec.worker.device import Device, Dim3, pointers_to
 from pinspec.worker.frame import Frame
 from pinspec.worker.helpers import Helpers
@@ -15,7 +15,6 @@ from pinspec.worker.outcomes import Broken, Failed
 Action = Callable[[Observation], None]
 
 _RESULT_TYPES = {"void": None, "int": ctypes.c_int, "ssize_t": ctypes.c_ssize_t, "void*": ctypes.c_ssize_t}
-_SUCCESS = {"runtime": "cudaSuccess", "driver": "CUDA_SUCCESS"}
 
 
 class Caller:
@@ -33,7 +32,7 @@ class Caller:
     def prepare_call(self, call: Call) -> Action:
         prototype = find_prototype(call.function, self._libraries.versions)
         assert prototype is not None, f"a plan calls {call.function} on a target that lacks it"
-        if prototype.library in _SUCCESS:
+        if prototype.library in SUCCESS_OF:
             function = getattr(getattr(self._libraries, prototype.library), prototype.symbol)
             bound = partial(function, *map(self._frame.argument, call.args))
             action = self._checked(bound, call.function, prototype.library, call.subject)
@@ -63,7 +62,7 @@ class Caller:
 
     def _checked(self, bound: Function, name: str, library: str, subject: bool) -> Action:
         status_of = self._libraries.runtime_status if library == "runtime" else self._libraries.driver_status
-        success = _SUCCESS[library]
+        success = SUCCESS_OF[library]
 
         def run(observed: Observation) -> None:
             if code := bound():
