@@ -11,6 +11,7 @@ buffers:
   target: {allocation: $allocation, size: 64KiB}
 steps:
   - write: source
+  - {write: target, bytes: 0, when: {allocation: "!= device"}}
   - hold:
   - {copy: source, to: target, async: $async, expect: [{when: {allocation: device}, blocks: false}, {blocks: true}]}
   - release:

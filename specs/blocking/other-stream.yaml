@@ -8,6 +8,7 @@ buffers:
   device: {allocation: device, size: $size}
 steps:
   - write: device
+  - {write: data, bytes: 0}
   - create_stream: work
   - create_stream: other
   - hold: $held

@@ -8,6 +8,7 @@ buffers:
   data: {allocation: $allocation, size: 64KiB}
 steps:
   - write: source
+  - {write: data, bytes: 0}
   - {create_stream: work, kind: $stream}
   - hold: work
   - {copy: source, to: data, expect: [{when: {stream: non_blocking}, blocks: false, basis: observed}, {blocks: true}]}

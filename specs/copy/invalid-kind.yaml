@@ -20,6 +20,6 @@ steps:
       when: {kind: invalid}
       status: cudaErrorInvalidMemcpyDirection
       known:
-        when: {runtime: "<= 11.0"}
+        when: {runtime: "< 11.8"}
         status: cudaErrorInvalidValue
         note: an unknown kind is documented as InvalidMemcpyDirection

@@ -5,7 +5,7 @@ about: >-
 sources:
   - cuda_runtime_api.h on cudaHostRegister
   - cuda_runtime_api.h on cudaHostAlloc
-requires: {devices: "> $device", cudaDevAttrUnifiedAddressing: 1}
+requires: {devices: "> $device", cudaDevAttrUnifiedAddressing: 1, cudaDevAttrComputeMode: 0}
 matrix:
   device: [0, 1]
   allocation: [registered, host_alloc]

@@ -1,5 +1,11 @@
 title: A grid or a block of exactly the device's limit runs
-requires: {cudaDevAttrMaxGridDimY: 65535, cudaDevAttrMaxGridDimZ: 65535, cudaDevAttrMaxBlockDimZ: 64}
+about: The widest grid runs for long enough to trip a display's watchdog, so a GPU that has one is left out.
+requires:
+  cudaDevAttrMaxGridDimX: 2Gi - 1
+  cudaDevAttrMaxGridDimY: 65535
+  cudaDevAttrMaxGridDimZ: 65535
+  cudaDevAttrMaxBlockDimZ: 64
+  cudaDevAttrKernelExecTimeout: 0
 sources: driver_types.h on cudaErrorInvalidConfiguration
 matrix:
   include:

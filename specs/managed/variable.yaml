@@ -13,6 +13,6 @@ steps:
   - {launch: fill, buffer: data, value: 7}
   - synchronize:
   - {read: data, expect: {bytes: 7}}
-  - {advise: data, advice: set_read_mostly}
+  - {advise: data, advice: set_read_mostly, expect: {when: {cudaDevAttrConcurrentManagedAccess: 0}, basis: observed}}
   - {write: data, bytes: pattern 2}
   - {read: data, expect: {bytes: pattern 2}}

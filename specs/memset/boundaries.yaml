@@ -1,4 +1,4 @@
-title: A memset may be empty, and may not run past its allocation or registration
+title: A memset may be empty, and may not run past its allocation
 basis: observed
 requires: {cudaDevAttrPageableMemoryAccess: 0}
 matrix:

@@ -1,7 +1,5 @@
 title: A read-only mapping can be registered only with the read-only flag
-about: >-
-  The answers for GPUs without the flag, and for those that use the host's page tables, are from the
-  documentation and unconfirmed.
+about: The answer for GPUs without the flag is from the documentation and unconfirmed.
 sources:
   - cuda_runtime_api.h on cudaHostRegister
   - https://github.com/vllm-project/vllm-omni/pull/6240

@@ -17,5 +17,7 @@ steps:
   - {unregister: first, when: {unregister_between: true}}
   - register: second
     flags: mapped
-    expect: {when: {unregister_between: false}, status: cudaErrorHostMemoryAlreadyRegistered}
+    expect:
+      - {when: {unregister_between: false, distance: -100}, status: cudaErrorHostMemoryAlreadyRegistered}
+      - {when: {unregister_between: false}, status: cudaErrorHostMemoryAlreadyRegistered, basis: observed}
   - {unregister: second, when: {unregister_between: true}}
