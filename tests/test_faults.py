@@ -106,7 +106,8 @@ def test_control_c_while_the_driver_hangs_at_the_start(rig, call):
     process = rig.start_run()
     rig.wait_until(lambda: rig.callers(call))
     press_control_c(process)
-    assert rig.finish(process).returncode == 130
+    # An interrupt inside an import makes Python end by the signal itself, which a shell also shows as 130.
+    assert rig.finish(process).returncode in (130, -signal.SIGINT)
     assert not rig.out.exists()
 
 

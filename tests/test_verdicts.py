@@ -141,3 +141,9 @@ def test_success_goes_without_saying_beside_other_fields():
         "type host",
         "cudaErrorInvalidValue, blocks true",
     ]
+
+
+@pytest.mark.parametrize("unanswered", [{"status": "timeout"}, {"signal": "SIGKILL"}])
+def test_a_step_that_hung_or_was_killed_fails_even_where_the_answer_is_undocumented(unanswered):
+    assert (verdict([unanswered], basis="observed"), verdict([CRASH], basis="observed")) == ("fail", "changed")
+    assert verdict([unanswered, expect(unanswered, "observed")]) == "pass"

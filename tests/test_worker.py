@@ -42,7 +42,7 @@ def test_no_unasked_call_falls_between_steps(rig):
     )
     assert verdicts(rig.run()) == {"a": "pass"}
     steps = ["cudaHostRegister"] * 2 + ["cudaPointerGetAttributes", "cudaGetLastError", "cudaHostUnregister"]
-    assert calls_after_start(rig) == [*steps, "cudaDeviceSynchronize", *PROOF]
+    assert calls_after_start(rig) == ["cudaMemGetInfo", *steps, "cudaDeviceSynchronize", *PROOF]
 
 
 def test_the_ledger_releases_what_is_left_once_and_newest_first(rig):

@@ -122,3 +122,17 @@ def test_a_bound_on_the_speedup_is_skipped_with_its_reference(rig):
     rig.spec("a", f'{RELATIVE}        expect: {{speedup: "> 0"}}')
     case = rig.run(host_memory="32KiB").cases["a[size=4KiB]"]
     assert case.skipped == "a[size=64KiB], which it is relative to, has no timing"
+
+
+def test_a_timing_whose_bytes_could_not_be_verified_is_void(rig):
+    rig.spec("a", "\nbuffers: {data: {allocation: device, size: 4KiB}}\nsteps: [measure: {memset: data, value: 7}]")
+    rig.double(fail="cudaMemcpy", nth=2)
+    case = rig.run().cases["a"]
+    assert (case.timing, case.steps[-1].observed) == (None, {"status": "cudaErrorUnknown"})
+
+
+def test_a_surprising_ratio_is_confirmed_together_with_its_reference(rig):
+    rig.spec("a", f'{RELATIVE}        expect: {{when: {{size: 4KiB}}, speedup: "> 1000"}}')
+    rig.double()
+    assert verdicts(rig.run()) == {"a[size=4KiB]": "fail", "a[size=64KiB]": "pass"}
+    assert len(set(rig.callers("cudaMemcpyAsync"))) == 3

@@ -15,6 +15,7 @@ buffers:
   target: {allocation: device, size: $size}
 steps:
   - write: data
+  - {write: target, bytes: 0}
   - {create_stream: work, kind: $stream}
   - hold: work
   - copy: data

@@ -7,6 +7,7 @@ buffers:
   source: {allocation: device, size: 64KiB}
   data: {allocation: managed, size: 64KiB}
 steps:
+  - {memset: data, value: 0}
   - write: source
   - hold:
   - {copy: source, to: data, async: $async, expect: [{when: {async: true}, blocks: false}, {blocks: true}]}

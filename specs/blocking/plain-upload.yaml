@@ -8,6 +8,7 @@ buffers:
   target: {allocation: device, size: $size}
 steps:
   - write: data
+  - {write: target, bytes: 0}
   - hold:
   - {copy: data, to: target, expect: {blocks: true}}
   - release:

@@ -2,6 +2,7 @@ title: A pitch above the device's maximum is documented as an error, but works
 about: >-
   The second row arrives where it should.
 sources: cuda_runtime_api.h on cudaMemcpy2D
+tags: large
 requires: {cudaDevAttrMaxPitch: 2Gi - 1}
 matrix:
   pitch: [2GiB - 1, 2GiB]

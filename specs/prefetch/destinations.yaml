@@ -12,4 +12,5 @@ steps:
     api: $api
     expect:
       - {when: {to: "!= missing_device", cudaDevAttrConcurrentManagedAccess: 1}, status: cudaSuccess}
+      - {when: {to: host}, status: [cudaSuccess, cudaErrorInvalidDevice, cudaErrorInvalidValue], basis: observed}
       - {status: [cudaErrorInvalidDevice, cudaErrorInvalidValue]}

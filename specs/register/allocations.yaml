@@ -14,6 +14,7 @@ steps:
     expect:
       when: {allocation: [host_alloc, malloc_host, write_combined, managed, device]}
       status: cudaErrorInvalidValue
+  - {write: data, bytes: 0}
   - {launch: fill, buffer: data, value: 7}
   - synchronize:
   - {read: data, expect: {bytes: 7}}

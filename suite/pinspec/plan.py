@@ -16,6 +16,7 @@ from pinspec.abi.prototypes import Versions
 
 Observation = dict[str, str]
 Api = Literal["runtime", "driver"]
+Basis = Literal["required", "observed", "undefined"]
 Clock = Literal["host", "device"]
 
 SUCCESS_OF = {"runtime": "cudaSuccess", "driver": "CUDA_SUCCESS"}

@@ -124,6 +124,7 @@ PAGE_ADVICE = {
     "no_huge_pages": Constant(15, "MADV_NOHUGEPAGE"),
     "populate": Constant(23, "MADV_POPULATE_WRITE"),
 }
+CAP_IPC_LOCK = 14
 
 MEMORY_TYPES = {0: "unregistered", 1: "host", 2: "device", 3: "managed"}
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pinspec.export.scope import Scope
 from pinspec.export.statements import Statements, Unprintable, with_task
 from pinspec.export.text import indented, literal, paragraph, wrapped
-from pinspec.plan import Block, Guard, Plan
-from pinspec.results.format import Basis, CaseRecord, Expectation, StepRecord, Values
+from pinspec.plan import Basis, Block, Guard, Plan
+from pinspec.results.format import CaseRecord, Expectation, StepRecord, Values
 
 
 def asks_tool(step: StepRecord) -> bool:

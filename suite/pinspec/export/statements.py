@@ -138,7 +138,7 @@ class Statements:
         if op.optional:
             return [f"if ({source} == {value}) observe({field}, {literal(word)});" for value, word in op.names]
         named = _HEADER_NAMES.get(f".{op.source.member}" if isinstance(op.source, Member) else op.field, {})
-        spelt = ((named.get(word) or _DEVICE_IDS.get((value, word), value), word) for value, word in op.names)
+        spelt = ((named.get(word) or _DEVICE_IDS.get((value, word), str(value)), word) for value, word in op.names)
         names = ", ".join(f"{{{value}, {literal(word)}}}" for value, word in spelt)
         return [f"{'observe_flags' if op.form == 'flags' else 'observe_value'}({field}, {source}, {{{names}}});"]
 

@@ -4,11 +4,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from pinspec.plan import Clock, Guard, Observation
+from pinspec.plan import Basis, Clock, Guard, Observation
 
 FORMAT = 1
 
-Basis = Literal["required", "observed", "undefined"]
 Kind = Literal["conformance", "throughput"]
 Duration = Annotated[float, Meta(gt=0)]
 _SOME = Meta(min_length=1)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
-from pinspec.plan import SUCCESSES, Observation
+from pinspec.plan import SUCCESSES, TIMEOUT, Observation
 from pinspec.results.format import Bound, CaseRecord, Expectation, StepRecord, Timing, Values
 
 Verdict = Literal["error", "fail", "changed", "known", "noted", "skip", "pass"]
@@ -113,7 +113,9 @@ def _compare(step: StepRecord, found: Observation, expectation: Expectation, tim
     for deviation in expectation.known:
         if _matches(found, deviation.values):
             return finding._replace(verdict="known", note=deviation.note)
-    return finding._replace(verdict="fail" if expectation.basis == "required" else "changed")
+    # A step that hung or was killed has given no other answer. It has given none.
+    unanswered = found.get("status") == TIMEOUT or found.get("signal") == "SIGKILL"
+    return finding._replace(verdict="fail" if expectation.basis == "required" or unanswered else "changed")
 
 
 def _within(figure: float | None, bound: Bound) -> bool:

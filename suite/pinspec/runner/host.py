@@ -5,7 +5,7 @@ import re
 import resource
 from pathlib import Path
 
-_CAP_IPC_LOCK = 14
+from pinspec.abi.constants import CAP_IPC_LOCK
 
 
 def _read(path: str | Path) -> str:
@@ -80,7 +80,7 @@ def _unescape(mount_point: str) -> str:
 
 def memlock_limit() -> int:
     """The capability counts only outside user namespaces, where ids map to themselves."""
-    capable = int(_find(r"^CapEff:\s*(\w+)", "/proc/self/status") or "0", 16) >> _CAP_IPC_LOCK & 1
+    capable = int(_find(r"^CapEff:\s*(\w+)", "/proc/self/status") or "0", 16) >> CAP_IPC_LOCK & 1
     if capable and _read("/proc/self/uid_map").split()[1:] in ([], ["0", "4294967295"]):
         return -1
     return max(resource.getrlimit(resource.RLIMIT_MEMLOCK)[0], -1)

@@ -54,6 +54,11 @@ class Pool:
     def size(self) -> int:
         return len(self._alive)
 
+    @property
+    def free_memory(self) -> int:
+        """On the GPU, once the first worker had its context."""
+        return self._first.ready.result().free_memory
+
     def prove_usable(self) -> None:
         self._first.ready.result()
 

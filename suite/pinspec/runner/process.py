@@ -10,11 +10,12 @@ import time
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import msgspec
 
 from pinspec.errors import TargetError
-from pinspec.plan import TIMEOUT, Observation, Plan
+from pinspec.plan import SUCCESSES, TIMEOUT, Observation, Plan
 from pinspec.runner import host
 from pinspec.runner.cubins import cubins_for
 from pinspec.runner.targets import Target
@@ -28,6 +29,7 @@ START_TIMEOUT = 120.0
 _EXIT_TIMEOUT = 10.0
 _MOST_OUTPUT = 1 << 20
 _decoder: msgspec.json.Decoder[Reply] = msgspec.json.Decoder(Reply)
+Greeting = TypeVar("Greeting", Hello, Ready)
 
 
 @dataclass
@@ -55,7 +57,7 @@ class Worker:
         self, target: Target, tool: Tool | None = None, *, site_packages: bool = False, make_context: bool = True
     ) -> None:
         self.hello: Future[Hello] = Future()
-        self.ready: Future[None] = Future()
+        self.ready: Future[Ready] = Future()
         self._tool = tool
         self._unread = b""
         self._output_read = 0
@@ -93,13 +95,17 @@ class Worker:
         self.ready.result()
         self._new_output()
         outcome, deadline = Outcome(), time.monotonic() + timeout
+        sampled = None
         try:
             self._send(plan)
             while not isinstance(reply := self._receive(deadline), Done):
                 if isinstance(reply, Observed):
                     outcome.observations[reply.step] = reply.observation
+                    if sampled and reply.observation.get("status") in SUCCESSES:
+                        outcome.samples = sampled  # Only now, since the same step goes on to verify the bytes.
+                    sampled = None
                 elif isinstance(reply, Samples):
-                    outcome.samples = reply
+                    sampled = reply
                 elif isinstance(reply, Rehearsed):
                     outcome.observations.clear()
             outcome.done = reply
@@ -146,20 +152,18 @@ class Worker:
     def _get_ready(self, make_context: bool) -> None:
         try:
             hello = self._expect(Hello)
-            assert isinstance(hello, Hello)
             self.hello.set_result(hello)
             if not make_context:
                 return
             with suppress(_Gone):
                 self._send(Setup(cubins_for(hello), host.near_cpus(hello.pci_bus_id)))
-            self._expect(Ready)
-            self.ready.set_result(None)
+            self.ready.set_result(self._expect(Ready))
         except Exception as error:
             for future in (self.hello, self.ready):
                 if not future.done():
                     future.set_exception(error)
 
-    def _expect(self, kind: type[Reply]) -> Reply:
+    def _expect(self, kind: type[Greeting]) -> Greeting:
         try:
             reply = self._receive(time.monotonic() + START_TIMEOUT)
         except _Gone as gone:

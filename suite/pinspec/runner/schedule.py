@@ -19,6 +19,8 @@ from pinspec.spec.lowering import Job
 
 MOST_LANES = 8
 """The driver makes contexts one at a time, so more processes at once gain nothing."""
+_FREE_MEMORY_PER_LANE = 2 << 30
+"""About four times what a context takes, so that a neighbour on the GPU is not starved."""
 _MOST_HOLDING_LANES = 4
 _HOLDS_WORTH_A_LANE = 12
 _TOOL_SLOWDOWN = 4
@@ -35,7 +37,8 @@ class Schedule:
         self._pool, self._options, self._environment = pool, options, environment
         self._tools, self._budget = tools, budget
         self._references: dict[str, CaseRecord] = {}
-        self._lanes = 1 if pool.exclusive else min(MOST_LANES, max(environment.cpus, 2))
+        affordable = max(pool.free_memory // _FREE_MEMORY_PER_LANE, 1)
+        self._lanes = 1 if pool.exclusive else min(MOST_LANES, max(environment.cpus, 2), affordable)
 
     def run(self, jobs: Sequence[Job], finished: Mapping[str, CaseRecord]) -> Iterator[CaseRecord]:
         """`finished` holds the records that a resumed run has already."""
@@ -51,9 +54,11 @@ class Schedule:
                 first_tries[job] = record
             else:
                 yield record
-        for job, record in run(list(first_tries), True):
-            first = first_tries[job]
-            yield record if _gist(first) == _gist(record) else replace(record, first_try=first)
+        # A surprising ratio may be the fault of the case that it is relative to.
+        references = {job.case.reference for job in first_tries}
+        for job, record in run([job for job in jobs if job in first_tries or job.case in references], True):
+            if first := first_tries.get(job):
+                yield record if _gist(first) == _gist(record) else replace(record, first_try=first)
 
     def _seat(self, job: Job, number: int, fresh: bool) -> Seat:
         assert job.plan is not None

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from pinspec.abi.kernels import EXPIRED
 from pinspec.abi.statuses import statuses
-from pinspec.plan import SUCCESS_OF, SUCCESSES, Block, Call, Flag, Guard, Launch, Op, Plan, Watch, walk
-from pinspec.results.format import Basis, Bound, CaseRecord, Deviation, Expectation, StepRecord, Values
+from pinspec.plan import SUCCESS_OF, SUCCESSES, Basis, Block, Call, Flag, Guard, Launch, Op, Plan, Watch, walk
+from pinspec.results.format import Bound, CaseRecord, Deviation, Expectation, StepRecord, Values
 from pinspec.spec.model import Case
 from pinspec.steps import expectations
 from pinspec.steps.base import Step

@@ -7,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
+from pinspec.plan import Basis
 from pinspec.results.format import Kind, SpecRecord
 from pinspec.steps.base import Step
 from pinspec.steps.conditions import WORD_FACTS, Condition, Conditions
-from pinspec.steps.expectations import BASES, Basis
+from pinspec.steps.expectations import BASES
 from pinspec.steps.fields import Prose, Read, one_of, one_or_list, read_name, several, single
 from pinspec.steps.located import Model, Table, misspelling_of, quote
 

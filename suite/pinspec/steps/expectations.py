@@ -5,12 +5,12 @@ import re
 import signal
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pinspec.abi.constants import HOST_ALLOC_FLAGS, MEMORY_TYPES
 from pinspec.abi.contents import NUMBERED
 from pinspec.abi.statuses import statuses
-from pinspec.plan import TIMEOUT
+from pinspec.plan import TIMEOUT, Basis
 from pinspec.steps.conditions import Clause, Conditions, read_clauses
 from pinspec.steps.fields import (
     NUMBER,
@@ -31,7 +31,6 @@ from pinspec.steps.located import Mistake, Model, Node, Table, Text, quote, sugg
 from pinspec.steps.quantities import parse_duration
 
 BASES = ("required", "observed", "undefined")
-Basis = Literal["required", "observed", "undefined"]
 FIGURES = ("seconds", "gb_per_s", "link_share", "speedup")
 _POINTERS = ("null", "untouched", "set", "same", "other")
 SIGNALS = [known.name for known in signal.Signals]

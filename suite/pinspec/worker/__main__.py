@@ -34,10 +34,10 @@ def serve(orders: int, replies: int, runtime: str, driver: str) -> None:
         setup = msgspec.json.decode(answer, type=Setup)
         os.sched_setaffinity(0, setup.cpus)
         device = Device(libraries, setup.cubins)
+        send(Ready(device.free_memory()))
     except Broken as problem:
         send(Unusable(str(problem)))
         return
-    send(Ready())
     for line in lines:
         send(run_case(device, plans.decode(line), send))
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from ctypes import byref, c_uint, c_void_p
 from functools import cache, partial
 
-from pinspec.abi.constants import COPY_KINDS
+from pinspec.abi.constants import CAP_IPC_LOCK, COPY_KINDS
 from pinspec.worker.device import Device
 from pinspec.worker.libraries import Word, create_memory_file, errno_name, libc
 from pinspec.worker.outcomes import Unavailable
@@ -16,7 +16,6 @@ from pinspec.worker.outcomes import Unavailable
 _MBIND = {"x86_64": 237, "aarch64": 235}
 _MPOL_BIND = 2
 _CAPABILITY_VERSION_3 = 0x20080522
-_CAP_IPC_LOCK = 14
 
 
 class Helpers:
@@ -58,7 +57,7 @@ class Helpers:
         header, sets = (c_uint * 2)(_CAPABILITY_VERSION_3, 0), (c_uint * 6)()
         if libc.capget(header, sets):
             return -1
-        sets[0] &= ~(1 << _CAP_IPC_LOCK)
+        sets[0] &= ~(1 << CAP_IPC_LOCK)
         return int(libc.capset(header, sets))
 
     @staticmethod

@@ -31,6 +31,8 @@ class Setup(_Message, frozen=True):
 class Ready(_Message, frozen=True):
     """The context exists and a kernel has run in it. The runner may now send plans."""
 
+    free_memory: int
+
 
 class Unusable(_Message, frozen=True):
     reason: str

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
+from pinspec.plan import Basis
 from pinspec.report.columns import Results
 from pinspec.report.document import Block, Heading, Items, Paragraph, Table, one_line, text_frame
 from pinspec.report.explain.groups import Group, answer_groups, only_spec, rate_groups, runtimes
@@ -10,7 +11,6 @@ from pinspec.report.explain.rules import Rule
 from pinspec.report.explain.search import Found, Match
 from pinspec.report.text import as_text
 from pinspec.report.words import count, listing
-from pinspec.results.format import Basis
 from pinspec.results.verdicts import judge
 from pinspec.spec.model import OPT_IN_TAGS
 
