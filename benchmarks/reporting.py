@@ -22,7 +22,7 @@ import msgspec
 from msgspec.structs import replace
 from tabulate import tabulate
 
-from pinspec.report.compare.speed import Outcome, compare_timings
+from pinspec.report.compare.speed import Outcome, Yardstick
 from pinspec.report.targets import Target, merge_runs
 from pinspec.results.files import RECORDED, Run, read_runs
 from pinspec.results.format import FORMAT, CaseRecord, End, Header
@@ -46,12 +46,13 @@ def main() -> None:
 def count_alarms(runs: list[Run]) -> None:
     outcomes: Counter[tuple[str, float, str]] = Counter()
     for old, new in permutations(runs, 2):
+        yardstick = Yardstick.for_runs(0.05, old.cases.values(), new.cases.values())
         for name in old.cases.keys() & new.cases.keys():
             before, after = old.cases[name].timing, new.cases[name].timing
             if before and after and old.cases[name].digest == new.cases[name].digest:
                 for factor in (1.0, 1.1):
                     slowed = replace(after, seconds=after.seconds * factor)
-                    outcomes[after.clock, factor, compare_timings(before, slowed, 0.05).outcome] += 1
+                    outcomes[after.clock, factor, yardstick.compare(before, slowed).outcome] += 1
     print(f"{len(runs) * (len(runs) - 1)} comparisons")
     names = get_args(Outcome)
     rows = [[*key, *(outcomes[*key, name] for name in names)] for key in sorted({key[:2] for key in outcomes})]

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from pinspec.report.compare.speed import compare_timings
-from records import timing
+from pinspec.report.compare.speed import Yardstick
+from records import timed, timing
 
 # Clock, seconds, processes, spread between processes and drift between runs, of the order of an H100's.
 KINDS = [
@@ -25,7 +25,7 @@ def simulate(noise, clock, seconds, processes, spread, drift):
 def test_twenty_comparisons_of_250_unchanged_cases_raise_no_alarm():
     noise = random.Random(1)
     pairs = [(simulate(noise, *kind), simulate(noise, *kind)) for kind in KINDS * 50 * 20]
-    assert {compare_timings(*pair, 0.05).outcome for pair in pairs} == {"same", "inconclusive"}
+    assert {Yardstick(0.05).compare(*pair).outcome for pair in pairs} == {"same", "inconclusive"}
 
 
 @pytest.mark.parametrize(
@@ -43,4 +43,12 @@ def test_twenty_comparisons_of_250_unchanged_cases_raise_no_alarm():
     ],
 )
 def test_a_change_needs_both_size_and_significance(old, new, outcome):
-    assert compare_timings(old, new, 0.05) == (outcome, pytest.approx(new.seconds / old.seconds))
+    assert Yardstick(0.05).compare(old, new) == (outcome, pytest.approx(new.seconds / old.seconds))
+
+
+@pytest.mark.parametrize(
+    ("others", "outcome"), [((0.01, 0.01, 0.0101), "slower"), ((0.01, 0.012, 0.014), "inconclusive")]
+)
+def test_processes_that_agree_on_a_restless_machine_are_not_believed(others, outcome):
+    yardstick = Yardstick.for_runs(0.05, [timed(seconds=0.01)] * 8, [timed(seconds=others)] * 8)
+    assert yardstick.compare(timing(0.01, 0.01, 0.01), timing(0.013, 0.013, 0.013)).outcome == outcome

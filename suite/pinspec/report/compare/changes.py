@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 from pinspec.plan import Observation
 from pinspec.report.answers import MISSING, step_changes, step_name
 from pinspec.report.compare.pairs import pair_targets
-from pinspec.report.compare.speed import compare_timings
+from pinspec.report.compare.speed import Yardstick
 from pinspec.report.targets import Target, environment_changes, find_problems, merge_runs
 from pinspec.report.throughput import Scale
 from pinspec.report.words import count
@@ -92,13 +92,14 @@ def _notes(side: str, targets: Sequence[Target], paired: set[Target | None]) -> 
 
 def _target_changes(old: Target, new: Target, threshold: float) -> Iterator[Change]:
     yield from (Change("environment", *values, name) for name, values in environment_changes(old, new).items())
+    yardstick = Yardstick.for_runs(threshold, old.cases.values(), new.cases.values())
     for case in sorted((old.cases | new.cases).values(), key=lambda case: (case.spec, case.position)):
         before, after = old.cases.get(case.id), new.cases.get(case.id)
         if before is not after:
-            yield from (change._replace(case=case.id) for change in _case_changes(before, after, threshold))
+            yield from (change._replace(case=case.id) for change in _case_changes(before, after, yardstick))
 
 
-def _case_changes(old: CaseRecord | None, new: CaseRecord | None, threshold: float) -> list[Change]:
+def _case_changes(old: CaseRecord | None, new: CaseRecord | None, yardstick: Yardstick) -> list[Change]:
     if old is None or new is None:
         return [Change("new" if new else "missing", _verdict(old), _verdict(new))]
     if old.skipped or new.skipped:
@@ -108,7 +109,7 @@ def _case_changes(old: CaseRecord | None, new: CaseRecord | None, threshold: flo
         return [Change("not comparable", "", "the spec's buffers or steps were edited")]
     if changed := _behaviour_changes(old, new):
         return changed
-    changes = _speed_changes(old.timing, new.timing, threshold) if old.timing and new.timing else []
+    changes = _speed_changes(old.timing, new.timing, yardstick) if old.timing and new.timing else []
     if judge(old).verdict != judge(new).verdict:
         return [*changes, Change("verdict", _verdict(old), _verdict(new))]
     return [*changes, *_undefined_changes(old, new)]
@@ -121,10 +122,15 @@ def _verdict(case: CaseRecord | None) -> str:
 def _behaviour_changes(old: CaseRecord, new: CaseRecord) -> list[Change]:
     if steps := step_changes(old, new):
         return [Change("behaviour", each.old, each.new, step_name(each.step)) for each in steps]
-    newly_unstable = new.first_try is not None and old.first_try is None
-    if (new.error and not old.error) or newly_unstable or (old.timing and not new.timing):
+    if (new.error and not old.error) or (_wavers(new) and not _wavers(old)) or (old.timing and not new.timing):
         return [Change("behaviour", _verdict(old), _verdict(new))]
     return []
+
+
+def _wavers(case: CaseRecord) -> bool:
+    """Whether its two tries did different things. One that only missed a bound on time is a matter of speed."""
+    first = case.first_try
+    return first is not None and (behaviour(first), first.error) != (behaviour(case), case.error)
 
 
 def _undefined_changes(old: CaseRecord, new: CaseRecord) -> list[Change]:
@@ -137,9 +143,9 @@ def _undefined_changes(old: CaseRecord, new: CaseRecord) -> list[Change]:
     return []
 
 
-def _speed_changes(old: Timing, new: Timing, threshold: float) -> list[Change]:
+def _speed_changes(old: Timing, new: Timing, yardstick: Yardstick) -> list[Change]:
     if old.clock != new.clock:
         return [Change("not comparable", old.clock, new.clock, "clock")]
-    outcome, ratio = compare_timings(old, new, threshold)
+    outcome, ratio = yardstick.compare(old, new)
     scale, shared = Scale.suiting(old), "GPU shared" if old.gpu_shared or new.gpu_shared else ""
     return [] if outcome == "same" else [Change(outcome, scale.show(old), scale.show(new), shared, ratio)]
