@@ -45,7 +45,7 @@ def race(outcomes, **options):
         (race("1 a, 7 b", expect=False), race("2 a, 6 b", expect=False), 0, []),
         (race("1 a, 7 b"), race("2 a, 6 b"), 1, ["behaviour"]),
         (timed(), timed(seconds=0.022), 1, ["slower"]),
-        (timed(), timed(first_try=timed(seconds=0.05)), 0, []),
+        (timed(), replace(timed(), first_try=timed(seconds=0.05)), 0, []),
         (timed(), timed(seconds=0.018), 0, ["faster"]),
         (timed(), timed(seconds=0.0206), 0, []),
         (timed(), timed(seconds=(0.019, 0.022, 0.026)), 0, ["inconclusive"]),
