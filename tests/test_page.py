@@ -227,8 +227,7 @@ def test_a_missing_case_is_no_disagreement(tmp_path):
     assert "Where targets differ" not in words
 
 
-def test_ways_that_are_level_have_one_winner_on_many_targets(tmp_path):
-    for runtime, other in {"11.0": 0.0201, "12.0": 0.0199, "12.9": 0.03, "13.0": 0.0199}.items():
-        ways = [timed(parameters={"via": "engine"}), timed(parameters={"via": "cupy"}, seconds=other)]
-        write_run(tmp_path, ways, runtime=runtime)
-    assert pinspec("report", tmp_path, "--table", "winners").words.endswith("throughput/demo: A title all engine")
+def test_the_page_names_no_winner_among_level_ways(tmp_path):
+    ways = [timed(parameters={"via": via}, position=place) for place, via in enumerate(("engine", "cupy"))]
+    runs = [write_run(tmp_path, ways, runtime=runtime) for runtime in ("11.0", "12.0", "12.9", "13.0")]
+    assert "all level: engine, cupy" in Markup(render_page(runs)).words

@@ -57,7 +57,44 @@ def test_the_winner_is_named_at_each_size(tmp_path):
 def test_what_a_case_is_relative_to_also_makes_a_contest(tmp_path):
     plain = timed(parameters={"pages": "small"}, seconds=0.0201)
     write_run(tmp_path, [plain, timed(parameters={"pages": "huge"}, speedup=1.005, relative_to=plain.id)])
-    assert rows(tmp_path, "winners")[0]["CUDA 13.0"] == "pages=huge: 50.0 GB/s, 1.00x (level with pages=small)"
+    assert rows(tmp_path, "winners")[0]["CUDA 13.0"] == "level: pages=huge, pages=small (at best 50.0 GB/s)"
+
+
+def test_ways_that_count_different_bytes_are_level_at_one_rate(tmp_path):
+    half = timed(parameters={"via": "staging"}, seconds=0.01, size=5 * 10**8)
+    write_run(tmp_path, [timed(parameters={"via": "engine"}), half])
+    assert rows(tmp_path, "winners")[0]["CUDA 13.0"] == "level: engine, staging (at best 50.0 GB/s)"
+
+
+def test_a_way_with_no_rival_has_not_won(tmp_path):
+    skipped = case("throughput/demo", {"via": "batch"}, kind="throughput", skipped="too old")
+    write_run(tmp_path, [timed(parameters={"via": "engine"}), skipped])
+    assert rows(tmp_path, "winners")[0]["CUDA 13.0"] == "only engine was timed: 50.0 GB/s"
+
+
+@pytest.mark.parametrize(
+    ("rival", "ending"),
+    [
+        ((0.03, 0.03, 0.03, 0.03), "all engine"),
+        ((0.0201, 0.0199, 0.0201, 0.0199), "all level: engine, cupy"),
+        ((0.0201, 0.0199, 0.03, 0.03), "all level: engine, cupy (cupy is behind on 2 of 4 targets)"),
+        ((0.0201, 0.03, 0.03, 0.03), "all engine (cupy is level on 1 of 4 targets)"),
+        ((0.03, 0.03, 0.02, 0.01), "all A A B C (A) engine (B) level: engine, cupy (C) cupy"),
+    ],
+)
+def test_many_targets_have_a_winner_only_where_it_is_ahead(tmp_path, rival, ending):
+    for runtime, seconds in zip(("11.0", "12.0", "12.9", "13.0"), rival, strict=True):
+        ways = [timed(parameters={"via": "engine"}), timed(parameters={"via": "cupy"}, seconds=seconds, position=1)]
+        write_run(tmp_path, ways, runtime=runtime)
+    assert pinspec("report", tmp_path, "--table", "winners").words.endswith(ending)
+
+
+@pytest.mark.parametrize("form", ["text", "md", "csv", "json"])
+def test_the_recorded_runs_show_no_winner_of_write_combining(form):
+    words = pinspec("report", "--recorded", "--table", "winners", "--format", form).words.replace("\\", "")
+    assert words.count("level: allocation=host_alloc, allocation=write_combined") == (
+        2 if form in ("text", "md") else 26
+    )
 
 
 @pytest.mark.parametrize(("pinned", "copies"), [(0.004, "5"), (0.005, "5"), (0.009, "25"), (0.011, "never")])

@@ -12,7 +12,7 @@ from pinspec.report.columns import MOST_SPELT_OUT, Column, Results
 from pinspec.report.document import Block, Heading, Paragraph, Table, text_frame
 from pinspec.report.grids import GridRow, headings, lay_out, spec_heading
 from pinspec.report.throughput import Scale, setting, state
-from pinspec.report.words import listing, times
+from pinspec.report.words import times
 from pinspec.results.format import CaseRecord, Timing
 
 _LEVEL = 1.01
@@ -50,13 +50,6 @@ def pinning_contests(results: Results) -> list[Contest]:
     return [contest for cases in by_spec if _is_about_pinning(cases) for contest in _contests(cases, ["work"])]
 
 
-def ranking(contest: Contest, column: Column) -> list[tuple[str, Timing]]:
-    """Fastest first: by rate, since the ways need not count the same bytes, or else by time."""
-    timings = contest.timings(column)
-    rated = all(timing.bytes for timing in timings.values())
-    return sorted(timings.items(), key=lambda entry: entry[1].seconds / (entry[1].bytes if rated else 1))
-
-
 def copies_to_pay(contest: Contest, column: Column) -> float | None:
     """How many copies save what registering and unregistering cost. Infinite if pinned copies are no faster."""
     timings = contest.timings(column)
@@ -80,7 +73,8 @@ def winners_blocks(results: Results) -> list[Block]:
         GridRow(spec_heading(results, contest.spec), contest.setting, _winners(contest, columns))
         for contest in speed_contests(results)
     ]
-    return [Heading("The fastest way", 3), *lay_out(rows, columns, level=4)] if rows else []
+    key = Paragraph("A way is named alone where it is clearly ahead. Level ways cannot be told apart from noise.")
+    return [Heading("The fastest way", 3), key, *lay_out(rows, columns, level=4)] if rows else []
 
 
 def pinning_blocks(results: Results) -> list[Block]:
@@ -136,30 +130,65 @@ def _way_word(name: str, value: str) -> str:
 def _winners(contest: Contest, columns: Sequence[Column]) -> list[str]:
     if len(columns) <= MOST_SPELT_OUT:
         return [_winner_with_figures(contest, column) for column in columns]
-    # Among ways that are level the one that most often is gets named, or noise would pass for a difference.
-    leaders = [_leaders(ranking(contest, column)) for column in columns]
-    leads = Counter(way for ways in leaders for way in ways)
+    timings = [contest.timings(column) for column in columns]
+    shared = _shared_answer(contest, list(filter(None, timings)))
     return [
-        max(sorted(ways, key=list(leads).index), key=leads.__getitem__) if ways else contest.why_undecided(column)
-        for ways, column in zip(leaders, columns, strict=True)
+        shared or _named(_leaders(own), len(own)) if own else contest.why_undecided(column)
+        for own, column in zip(timings, columns, strict=True)
     ]
 
 
-def _leaders(ranked: Sequence[tuple[str, Timing]]) -> list[str]:
-    """The winner, then the ways that are level with it."""
-    if not ranked:
-        return []
-    (way, best), *others = ranked
-    return [way, *(name for name, other in others if other.bytes == best.bytes and other.low <= best.high * _LEVEL)]
+def _shared_answer(contest: Contest, targets: Sequence[Mapping[str, Timing]]) -> str:
+    """Which ways are level varies with each target's noise, so targets differ only if no way leads on them all."""
+    timed = Counter(way for timings in targets for way in timings)
+    leads = Counter(way for timings in targets for way in _leaders(timings))
+    if len(targets) not in leads.values():
+        return ""
+    usual = [way for way in contest.ids if leads[way] and 2 * leads[way] >= timed[way]]
+    exceptions = [
+        f"({way} is behind on {timed[way] - leads[way]} of {timed[way]} targets)"
+        if way in usual
+        else f"({way} is level on {leads[way]} of {timed[way]} targets)"
+        for way in contest.ids
+        if 0 < leads[way] < timed[way]
+    ]
+    return "\n".join([_named(usual, len(timed)), *exceptions])
+
+
+def _fastest(timings: Mapping[str, Timing]) -> str:
+    work = _work(timings)
+    return min(timings, key=lambda way: timings[way].seconds / work[way])
+
+
+def _leaders(timings: Mapping[str, Timing]) -> list[str]:
+    """The fastest way and those level with it, in the spec's order, since their order by time is noise."""
+    work, best = _work(timings), _fastest(timings)
+    limit = timings[best].high / work[best] * _LEVEL
+    return [way for way, timing in timings.items() if way == best or timing.low / work[way] <= limit]
+
+
+def _work(timings: Mapping[str, Timing]) -> dict[str, int]:
+    """What each time is divided by: ways need not count the same bytes, and some count none."""
+    rated = all(timing.bytes for timing in timings.values())
+    return {way: timing.bytes if rated else 1 for way, timing in timings.items()}
+
+
+def _named(leaders: Sequence[str], ways_timed: int) -> str:
+    if len(leaders) > 1:
+        return f"level: {', '.join(leaders)}"
+    return leaders[0] if ways_timed > 1 else f"only {leaders[0]} was timed"
 
 
 def _winner_with_figures(contest: Contest, column: Column) -> str:
-    if not (ranked := ranking(contest, column)):
+    if not (timings := contest.timings(column)):
         return contest.why_undecided(column)
-    (way, *level), best = _leaders(ranked), ranked[0][1]
+    leaders, way = _leaders(timings), _fastest(timings)
+    named, best = _named(leaders, len(timings)), timings[way]
+    shown = Scale.suiting(best).show(best)
+    if len(leaders) > 1:
+        return f"{named} (at best {shown})"
     speedup = f", {times(best.speedup)}" if best.speedup and best.relative_to != contest.ids[way] else ""
-    others = f" (level with {listing(level, most=1)})" if level else ""
-    return f"{way}: {Scale.suiting(best).show(best)}{speedup}{others}"
+    return f"{named}: {shown}{speedup}"
 
 
 def _copies(contest: Contest, column: Column) -> str:
