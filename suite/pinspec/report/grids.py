@@ -81,12 +81,12 @@ def _agreed(row: GridRow, columns: Sequence[Column]) -> list[str]:
         if cell != answer:
             gaps.setdefault(cell.partition(":"), []).append(column)
     remarks = [f"({gap}{on_which(chosen, columns)}{''.join(reason)})" for (gap, *reason), chosen in gaps.items()]
-    return [row.spec, _stacked(row.cases), "\n".join([answer, *remarks])]
+    return [row.spec, stacked(row.cases), "\n".join([answer, *remarks])]
 
 
 def _in_words(rows: Sequence[GridRow], columns: Sequence[Column]) -> list[Block]:
     remarks = ["notes"] if any(row.remark for row in rows) else []
-    cells = ([row.spec, _stacked(row.cases), *row.cells, *[row.remark] * len(remarks)] for row in rows)
+    cells = ([row.spec, stacked(row.cases), *row.cells, *[row.remark] * len(remarks)] for row in rows)
     return [Table(text_frame(cells, ["spec", "cases", *headings(columns), *remarks]), True, annotated=bool(remarks))]
 
 
@@ -96,7 +96,7 @@ def _in_letters(rows: Sequence[GridRow], columns: Sequence[Column]) -> list[Bloc
     return [key, Table(frame, grouped=True, annotated=True)]
 
 
-def _stacked(cases: str) -> str:
+def stacked(cases: str) -> str:
     return cases.replace(" or ", "\nor ")
 
 
@@ -119,7 +119,7 @@ def _lettered(row: GridRow) -> list[str]:
     lettered = lettering(row.cells)
     key = [f"({letter}) {words}" for letter, words in lettered.values()]
     letters = (lettered[cell][0] if cell in lettered else "?" for cell in row.cells)
-    return [row.spec, _stacked(row.cases), *letters, "\n".join([*key, row.remark])]
+    return [row.spec, stacked(row.cases), *letters, "\n".join([*key, row.remark])]
 
 
 def _without_shared_steps(answers: Sequence[str]) -> list[str]:

@@ -158,7 +158,8 @@ def _bars(chart: Chart, panel: str) -> Figure:
     for place, value in zip(places, values, strict=True):
         axes.text(1, place, figure(value), transform=axes.get_yaxis_transform(), ha="right", va="center")
     axes.set_yticks(places, labels)
-    axes.set(xlim=(0, _top(chart) / divisor * 1.25), ylim=(len(series) - 0.5, -0.5), xlabel=unit)
+    axes.set(xlim=(0, _top(chart) / divisor * 1.25), ylim=(len(series) - 0.5, -0.5))
+    axes.set_xlabel(unit if chart.rated else f"{unit} (shorter is faster)")
     axes.grid(False)
     if chart.link:
         axes.axvline(chart.link.gb_per_s, color=_LIMIT_COLOUR, linestyle="--", linewidth=1)

@@ -58,7 +58,7 @@ class Difference(NamedTuple):
     """A case of each spec that differs."""
 
     def __str__(self) -> str:
-        return f"{self.before.short_name} to {self.after.short_name}: {listing(list(self.examples), most=2)}"
+        return f"{self.before.short_name} against {self.after.short_name}: {listing(list(self.examples), most=2)}"
 
 
 def count_verdicts(column: Column, results: Results) -> Counter[str]:

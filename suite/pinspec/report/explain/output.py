@@ -9,6 +9,7 @@ from pinspec.report.document import Block, Heading, Items, Paragraph, Table, one
 from pinspec.report.explain.groups import Group, answer_groups, only_spec, rate_groups, runtimes
 from pinspec.report.explain.rules import Rule
 from pinspec.report.explain.search import Found, Match
+from pinspec.report.grids import stacked
 from pinspec.report.text import as_text
 from pinspec.report.words import count, listing
 from pinspec.results.verdicts import judge
@@ -76,7 +77,9 @@ def _choose(groups: list[Group], timed: bool) -> list[Group]:
 
 
 def _table(groups: Sequence[Group]) -> Table:
-    rows = (["" if place else group.cases, *line] for group in groups for place, line in enumerate(group.lines))
+    rows = (
+        ["" if place else stacked(group.cases), *line] for group in groups for place, line in enumerate(group.lines)
+    )
     return Table(text_frame(rows, ["cases", "CUDA", "answer"]))
 
 
