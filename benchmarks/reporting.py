@@ -65,8 +65,11 @@ def time_reports(model: Target, sizes: list[int]) -> None:
     for files in sizes:
         with tempfile.TemporaryDirectory() as folder:
             write_cluster(model, files, Path(folder))
-            rows += [[files, " ".join(options), *time_report(folder, options)] for options in REPORTS]
-    print(tabulate(rows, ["files", "options", "seconds", "peak MiB"], floatfmt=".1f"))
+            os.sync()  # Or the reports would be timed while the kernel writes the files out.
+            for options in REPORTS:
+                median = sorted(time_report(folder, options) for _ in range(3))[1]
+                rows.append([files, " ".join(options), *median])
+    print(tabulate(rows, ["files", "options", "seconds", "peak MiB"], floatfmt=".2f"))
 
 
 def write_cluster(model: Target, files: int, folder: Path) -> None:

@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
+from pinspec.report.tables import render
 from pinspec.report.terminal import summarise
+from pinspec.results.files import RECORDED, read_runs
 from records import INVALID, SUCCESS, case, pinspec, step, timed, write_run
 
 
@@ -138,3 +140,17 @@ def test_the_summary_imports_nothing_once_its_module_is_loaded(tmp_path):
         "known = set(sys.modules); summarise([read_run(pathlib.Path(sys.argv[1]))]); print(set(sys.modules) - known)"
     )
     assert subprocess.check_output([sys.executable, "-c", program, run.path], text=True) == "set()\n"
+
+
+def test_tables_are_the_same_without_the_raw_samples():
+    paths = sorted(RECORDED.iterdir())[:2]
+    whole, lean = read_runs(paths), read_runs(paths, samples=False)
+    assert {case.timing.samples for run in lean for case in run.cases.values() if case.timing} == {()}
+    assert render(lean) == render(whole)
+    assert render(lean, form="csv", long=True) == render(whole, form="csv", long=True)
+
+
+def test_the_summary_names_the_two_targets_that_differ(tmp_path):
+    write_run(tmp_path, [case(status=INVALID)], runtime="10.2")
+    write_run(tmp_path, [case()], runtime="11.0")
+    assert "10.2 against 11.0: demo/one" in pinspec("report", tmp_path, "--table", "summary").words

@@ -1,5 +1,6 @@
 """The commands on result files."""
 
+import gc
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -60,13 +61,15 @@ def report(
     pinspec report results/ --table throughput --long --output rates.csv
     """
     from pinspec.report.tables import render
-    from pinspec.results.files import RECORDED, read_runs
+    from pinspec.results.files import RECORDED, collector_paused, read_runs
 
     form = form or _format_of(output, ReportFormat)
     if not results and not recorded and not Options.out.is_dir():
         raise PinspecError(f"There is no {Options.out}/ here; name a result file, or see other runs with --recorded.")
-    runs = read_runs([*(results or []), *[RECORDED] * recorded] or [Options.out])
-    _deliver(render(runs, table, form, long, _plot_folder(output)), output, form)
+    with collector_paused():
+        runs = read_runs([*(results or []), *[RECORDED] * recorded] or [Options.out], samples=form == "html")
+        _deliver(render(runs, table, form, long, _plot_folder(output)), output, form)
+        gc.freeze()  # Or the collector would search all the records when it resumes, and again at exit.
 
 
 def compare(

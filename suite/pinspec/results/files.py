@@ -57,28 +57,28 @@ class _Versioned(msgspec.Struct):
     format: int
 
 
-def read_runs(paths: Iterable[Path]) -> list[Run]:
-    """The runs in files and folders, each once."""
+def read_runs(paths: Iterable[Path], samples: bool = True) -> list[Run]:
+    """The runs in files and folders, each once. Raw `samples` take most of the memory, and no table shows them."""
     files = {file.resolve(): file for path in paths for file in _result_files(path)}
-    with _collector_paused():
-        return [read_run(file) for file in files.values()]
+    with collector_paused():
+        return [read_run(file, samples) for file in files.values()]
 
 
-def read_run(path: Path) -> Run:
+def read_run(path: Path, samples: bool = True) -> Run:
     """Reads up to the last whole line, so that a file cut off by a crash or a full disk opens."""
     lines = _read_bytes(path).split(b"\n")[:-1]
     run = Run(path, _read_header(path, lines[0] if lines else b""))
     for number, line in enumerate(lines[1:], start=2):
         try:
             if line and not line.isspace():
-                run.add(_decode(line))
+                run.add(_decode(line, samples))
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise PinspecError(f"{path}:{number}: this is not a result record ({error}).") from None
     return run
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Records form no cycles, and searching a cluster's for them again and again slows reading by a third."""
     enabled = gc.isenabled()
     gc.disable()
@@ -119,12 +119,14 @@ def _read_header(path: Path, line: bytes) -> Header:
         raise PinspecError(f"{path} is not a pinspec result file: its first line is no header.") from None
 
 
-def _decode(line: bytes) -> Record:
+def _decode(line: bytes, samples: bool) -> Record:
     """Only its timing, which is written last, sets a timed case's line apart from the same on another node."""
     if line.endswith(b"}}"):
         rest, found, timing = line.rpartition(b',"timing":')
         if found and timing.startswith(b"{") and timing.count(b"}") == 2:
-            return replace(_decode_repeated(rest + b"}"), timing=_timing_decoder.decode(timing[:-1]))
+            whole = _timing_decoder.decode(timing[:-1])
+            kept = whole if samples else replace(whole, samples=(), stopped=())
+            return replace(_decode_repeated(rest + b"}"), timing=kept)
     return _decode_repeated(line)
 
 
