@@ -108,7 +108,8 @@ class Rig:
         """`python ARGS`, in a process group of its own as at a terminal."""
 
         def in_child():
-            signal.signal(signal.SIGINT, signal.SIG_DFL)  # A background job inherits it ignored.
+            for inherited in (signal.SIGINT, signal.SIGHUP):  # Ignored in a background job, and under nohup.
+                signal.signal(inherited, signal.SIG_DFL)
             prepare()
 
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
