@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pinspec.abi.prototypes import Version, parse_version
 from pinspec.errors import PinspecError
-from pinspec.results.files import RECORDED, SUFFIXES, read_run
+from pinspec.results.files import RECORDED, SUFFIXES, read_header
 from pinspec.results.format import Environment
 
 _OLDEST_MAJOR = 9
@@ -41,7 +41,7 @@ def machine_for(runtime: str = "", recorded: Path = RECORDED) -> Environment:
     """That of the newest recorded run of a runtime, by default the version of nvcc; else a typical one."""
     wanted = _read_version(runtime or toolkit_version())
     paths = sorted(path for path in recorded.glob("*") if path.name.endswith(SUFFIXES))
-    machines = (read_run(path).header.environment for path in paths)
+    machines = (read_header(path).environment for path in paths)
     fitting = [
         machine
         for machine in machines

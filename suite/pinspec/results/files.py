@@ -67,7 +67,7 @@ def read_runs(paths: Iterable[Path], samples: bool = True) -> list[Run]:
 def read_run(path: Path, samples: bool = True) -> Run:
     """Reads up to the last whole line, so that a file cut off by a crash or a full disk opens."""
     lines = _read_bytes(path).split(b"\n")[:-1]
-    run = Run(path, _read_header(path, lines[0] if lines else b""))
+    run = Run(path, _decode_header(path, lines[0] if lines else b""))
     for number, line in enumerate(lines[1:], start=2):
         try:
             if line and not line.isspace():
@@ -75,6 +75,11 @@ def read_run(path: Path, samples: bool = True) -> Run:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise PinspecError(f"{path}:{number}: this is not a result record ({error}).") from None
     return run
+
+
+def read_header(path: Path) -> Header:
+    line, whole, _ = _read_bytes(path).partition(b"\n")
+    return _decode_header(path, line if whole else b"")
 
 
 @contextmanager
@@ -109,7 +114,7 @@ def _read_bytes(path: Path) -> bytes:
         raise PinspecError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def _read_header(path: Path, line: bytes) -> Header:
+def _decode_header(path: Path, line: bytes) -> Header:
     try:
         version = msgspec.json.decode(line, type=_Versioned).format
         if version > FORMAT:
