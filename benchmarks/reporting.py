@@ -1,9 +1,6 @@
 """Times `pinspec report` on a made-up cluster: copies of one real run, each with its own label and its own noise.
 
 python benchmarks/reporting.py [RESULT...] [--files 200 --files 2000]
-
-With --repeats, the results are instead runs of one target. Each is compared with each, to count false alarms, and
-again with its times made 10% longer, to see how many cases show that.
 """
 
 import argparse
@@ -13,18 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
-from itertools import permutations
 from pathlib import Path
-from typing import get_args
 
 import msgspec
 from msgspec.structs import replace
 from tabulate import tabulate
 
-from pinspec.report.compare.speed import Outcome, Yardstick
 from pinspec.report.targets import Target, merge_runs
-from pinspec.results.files import RECORDED, Run, read_runs
+from pinspec.results.files import RECORDED, read_runs
 from pinspec.results.format import FORMAT, CaseRecord, End, Header
 
 REPORTS = (("--table", "summary"), ("--format", "md"), ("--table", "throughput", "--long", "--format", "csv"))
@@ -34,29 +27,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", nargs="*", type=Path, default=[RECORDED])
     parser.add_argument("--files", type=int, action="append")
-    parser.add_argument("--repeats", action="store_true")
     arguments = parser.parse_args()
     runs = read_runs(arguments.results)
-    if arguments.repeats:
-        count_alarms(runs)
-    else:
-        time_reports(max(merge_runs(runs), key=lambda target: len(target.cases)), arguments.files or [200, 2000])
-
-
-def count_alarms(runs: list[Run]) -> None:
-    outcomes: Counter[tuple[str, float, str]] = Counter()
-    for old, new in permutations(runs, 2):
-        yardstick = Yardstick.for_runs(0.05, old.cases.values(), new.cases.values())
-        for name in old.cases.keys() & new.cases.keys():
-            before, after = old.cases[name].timing, new.cases[name].timing
-            if before and after and old.cases[name].digest == new.cases[name].digest:
-                for factor in (1.0, 1.1):
-                    slowed = replace(after, seconds=after.seconds * factor)
-                    outcomes[after.clock, factor, yardstick.compare(before, slowed).outcome] += 1
-    print(f"{len(runs) * (len(runs) - 1)} comparisons")
-    names = get_args(Outcome)
-    rows = [[*key, *(outcomes[*key, name] for name in names)] for key in sorted({key[:2] for key in outcomes})]
-    print(tabulate(rows, ["clock", "times scaled by", *names]))
+    time_reports(max(merge_runs(runs), key=lambda target: len(target.cases)), arguments.files or [200, 2000])
 
 
 def time_reports(model: Target, sizes: list[int]) -> None:
