@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pinspec.errors import PinspecError
+from pinspec.errors import PinspecError, writing
 
 _MOST_LISTED = 5
 
@@ -35,7 +35,5 @@ def export(
     if output is None:
         sys.stdout.buffer.write(source)
         return
-    try:
+    with writing(output):
         output.write_bytes(source)
-    except OSError as error:
-        raise PinspecError(f"Cannot write {output}: {error.strerror}.") from None

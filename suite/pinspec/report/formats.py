@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pinspec.errors import PinspecError, printable
+from pinspec.errors import printable, writing
 
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
@@ -29,11 +29,9 @@ def as_json(frame: pd.DataFrame) -> str:
 def write_report(text: str, path: Path, spreadsheet: bool) -> None:
     # Excel takes a file with no byte order mark for the local code page.
     encoding = "utf-8-sig" if spreadsheet and not text.isascii() else "utf-8"
-    try:
+    with writing(path, "choose another --output"):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text + "\n", encoding=encoding)
-    except OSError as error:
-        raise PinspecError(f"Cannot write {path}: {error.strerror}; choose another --output.") from None
 
 
 def _inert(text: str) -> str:

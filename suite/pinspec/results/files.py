@@ -15,7 +15,7 @@ from typing import BinaryIO
 import msgspec
 from msgspec.structs import replace
 
-from pinspec.errors import PinspecError
+from pinspec.errors import PinspecError, writing
 from pinspec.results.format import FORMAT, CaseRecord, End, Header, Record, SpecRecord, Timing
 
 RECORDED = (Path(__file__).parents[1] / "recorded").resolve()
@@ -160,7 +160,7 @@ class Writer:
     def create(cls, folder: Path, header: Header) -> "Writer":
         started = re.sub(r"\W", "", header.started[:19])
         path = folder / f"{started}_{target_name(header)}_{os.urandom(4).hex()}.jsonl"
-        with _writing(path):
+        with writing(path):
             folder.mkdir(parents=True, exist_ok=True)
             writer = cls(Run(path, header), path.open("xb", buffering=0))
         try:
@@ -175,7 +175,7 @@ class Writer:
     @classmethod
     def reopen(cls, path: Path) -> "Writer | None":
         """Continues an unfinished file, unless its run is still going."""
-        with _writing(path):
+        with writing(path):
             file = path.open("ab", buffering=0)
             if not _lock(file):
                 file.close()
@@ -185,7 +185,7 @@ class Writer:
 
     def write(self, record: Record) -> None:
         line = msgspec.json.encode(record) + b"\n"
-        with _writing(self.run.path):
+        with writing(self.run.path):
             while line:
                 line = line[self._file.write(line) :]
         self.run.add(record)
@@ -202,11 +202,3 @@ def _lock(file: BinaryIO) -> bool:
         except BlockingIOError:
             return False
     return True
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise PinspecError(f"Cannot write {path}: {error.strerror}.") from None
