@@ -179,6 +179,14 @@ def test_the_newest_library_names_and_words_statuses_as_listed(wheels):
             assert told == (status.name.encode(), status.message.encode())
 
 
+def test_no_two_statuses_had_one_number_before_the_renumbering():
+    """No wheel is that old. The numbers are those that `cudaGetErrorName` has in conda-forge's 9.2 and 10.0."""
+    old = [status.old_number for status in statuses() if status.old_number]
+    kept = [status.number for status in statuses() if status.number < 85 and not status.old_number]
+    assert len(old) == len(set(old))
+    assert set(range(85)) - {*old, *kept} == {52, 53}
+
+
 def cuda_name(node):
     match node:
         case ast.Constant(str(name)) | ast.Attribute(attr=name) | ast.Subscript(slice=ast.Constant(str(name))):

@@ -77,6 +77,14 @@ def test_the_forms_of_a_word_are_one_term(forms):
         ("cudaHostRegister 712", [712]),
         ("cudaHostUnregister returned 713", [713]),
         ("a.cu:100 code=700, then CUresult 1", [700, 1]),
+        ("61", [712]),
+        ("cudaHostUnregister returned 62", [713]),
+        ("cuda runtime error (77)", [700]),
+        ("error 11", [1]),
+        ("error 2", [2]),
+        ("cudaMemcpy returned 4", [4, 719]),
+        ("cuMemcpyHtoD returned 4", [4]),
+        ("all CUDA-capable devices are busy or unavailable", [46]),
         ("operation not permitted", [800]),
         ("Operation not permitted when stream\n  is capturing", [900]),
         ("cudaErrorInvalidDevicePointer", [17]),
@@ -101,6 +109,22 @@ def test_an_error_shows_only_the_cases_that_give_it(explain, text):
     assert f"distance=-1 10.2 to 11.0 call data: {TAKEN}" in printed.words
     assert "distance=0" not in printed.out
     assert "\n$ pinspec export 'register/overlap[distance=-1]'\n" in printed.out
+
+
+def test_a_number_from_an_old_runtime_finds_its_cases_and_is_explained(explain):
+    printed = explain("cudaHostRegister returned 61")
+    assert shown(printed) == ["register/overlap"]
+    assert printed.words.startswith(f"61 was {TAKEN} in runtimes before CUDA 10.1, and is no error's number in later")
+    assert "distance=0" not in printed.out
+    assert "10.1" not in explain("712").out
+
+
+def test_a_number_with_two_meanings_finds_the_cases_of_both(tmp_path):
+    old, new = "cudaErrorLaunchFailure", "cudaErrorCudartUnloading"
+    write_run(tmp_path, [case("demo/old", status=old), case("demo/new", status=new), case("demo/other")])
+    printed = pinspec("explain", "4", "--results", tmp_path)
+    assert sorted(shown(printed)) == ["demo/new", "demo/old"]
+    assert f"ambiguous: 4 was {old} in runtimes before CUDA 10.1, and otherwise is {new}." in printed.words
 
 
 @pytest.mark.parametrize(
@@ -166,7 +190,7 @@ def test_the_limit_names_what_it_leaves_out(explain):
         ("sourdough", "Try a call"),
         ("", "Try a call"),
         ("cudaHostRegster", "Did you mean cudaHostRegister?"),
-        ("error 61", "No error has the number 61 from CUDA 10.1 on"),
+        ("error 612", "No error has the number 612"),
         ("RuntimeError: CUDA error: device-side assert triggered", "comes from no case in these runs"),
     ],
 )

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from pinspec.abi.statuses import statuses
+from pinspec.abi.statuses import runtime_twins
 from pinspec.plan import SUCCESSES, Observation
 from pinspec.results.format import CaseRecord, StepRecord
 from pinspec.results.verdicts import behaviour, describe, judge
@@ -95,13 +95,8 @@ def step_changes(old: CaseRecord, new: CaseRecord) -> list[StepChange]:
     return [StepChange(step, _unlike(was, now), _unlike(now, was)) for step, was, now in pairs if was != now]
 
 
-@cache
-def _runtime_twins() -> dict[str, str]:
-    return {status.driver_name: status.name for status in statuses() if status.name and status.driver_name}
-
-
 def _in_runtime_terms(line: str) -> str:
-    return re.sub(r"CUDA_\w+", lambda name: _runtime_twins().get(name[0], name[0]), line) if "CUDA_" in line else line
+    return re.sub(r"CUDA_\w+", lambda name: runtime_twins().get(name[0], name[0]), line) if "CUDA_" in line else line
 
 
 def _succeeded(found: Observation) -> bool:

@@ -15,11 +15,22 @@ _CODE = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"[0-9]{1,5}")
+_DRIVER_API, _RUNTIME_API = re.compile(r"\bCUresult|\bcu[A-Z]"), re.compile(r"\bcuda[A-Z]")
+
+
+class Number(NamedTuple):
+    """An error given by its number alone, which does not tell how old the runtime was."""
+
+    value: int
+    now: Status | None
+    formerly: Status | None
+    """What it stood for before the runtime's errors were renumbered, if that is another error."""
 
 
 class Mentions(NamedTuple):
     errors: tuple[Status, ...]
-    unknown_numbers: tuple[str, ...]
+    """With every error that a number can stand for."""
+    numbers: tuple[Number, ...]
     rest: str
     """The text without them."""
 
@@ -49,9 +60,16 @@ def find_mentions(text: str) -> Mentions:
     if named:
         # Logs print both, and the name is right even where a runtime older than 10.1 gave the number.
         return Mentions(tuple(dict.fromkeys(named)), (), rest)
-    known = {error.number: error for error in _errors()}
-    numbered = dict.fromkeys(known[int(number)] for number in numbers if int(number) in known)
-    return Mentions(tuple(numbered), tuple(number for number in numbers if int(number) not in known), rest)
+    from_driver = bool(_DRIVER_API.search(text)) and not _RUNTIME_API.search(text)
+    read = tuple(_read_number(value, from_driver) for value in dict.fromkeys(map(int, numbers)))
+    meanings = (error for number in read for error in (number.now, number.formerly) if error)
+    return Mentions(tuple(dict.fromkeys(meanings)), read, rest)
+
+
+def _read_number(value: int, from_driver: bool) -> Number:
+    now = next((error for error in _errors() if error.number == value), None)
+    formerly = next((error for error in _errors() if error.old_number == value), None)
+    return Number(value, now, None if from_driver else formerly)
 
 
 def _errors() -> list[Status]:
@@ -63,6 +81,6 @@ def _spellings() -> dict[str, list[Status]]:
     """Longest first, since one message can be the start of another."""
     found: dict[str, list[Status]] = {}
     for error in _errors():
-        for spelling in filter(None, (error.name, error.driver_name, error.message)):
+        for spelling in filter(None, (error.name, error.driver_name, error.message, error.old_message)):
             found.setdefault(spelling.lower(), []).append(error)
     return dict(sorted(found.items(), key=lambda entry: -len(entry[0])))

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from pinspec.abi.prototypes import prototypes
-from pinspec.abi.statuses import Status, statuses
-from pinspec.report.explain.mentions import error_name, find_mentions
+from pinspec.abi.statuses import RENUMBERED_IN, Status, statuses
+from pinspec.report.explain.mentions import Number, error_name, find_mentions
 from pinspec.report.explain.ranking import Index
 from pinspec.report.explain.rules import Rule
 from pinspec.report.explain.terms import is_api_name, words_in
@@ -55,18 +55,15 @@ def _cases_of(rule: Rule, parameters: str) -> Found:
 
 def _by_meaning(text: str, rules: Mapping[str, Rule]) -> Found:
     text = _SYMBOL_SUFFIX.sub("", text)
-    errors, unknown_numbers, rest = find_mentions(text)
+    errors, numbers, rest = find_mentions(text)
     words = [_as_in_the_api(word) for word in words_in(rest)]
-    if errors or unknown_numbers:
+    if errors or numbers:
         beside = _words_beside_errors(text)
         words = [word for word in words if is_api_name(word) or word in beside]
     index = Index(rules.values())
     notes = [
+        *filter(None, map(_describe_number, numbers)),
         *(_describe_error(error, rules) for error in errors),
-        *(
-            f"No error has the number {number} from CUDA 10.1 on; give its name or message."
-            for number in unknown_numbers
-        ),
         *(_describe_unknown(word) for word in dict.fromkeys(words) if is_api_name(word) and not index.knows(word)),
     ]
     return Found([_giving(rule, errors) for rule in index.rank(words, errors)], notes)
@@ -75,7 +72,7 @@ def _by_meaning(text: str, rules: Mapping[str, Rule]) -> Found:
 def _words_beside_errors(text: str) -> set[str]:
     """The other lines of a pasted log are a traceback and stock advice, which would drown the error."""
     lines = [find_mentions(line) for line in text.splitlines()]
-    beside = (word for line in lines if line.errors or line.unknown_numbers for word in words_in(line.rest))
+    beside = (word for line in lines if line.errors or line.numbers for word in words_in(line.rest))
     return {word for word in beside if not _LOG_WORD.fullmatch(word)}
 
 
@@ -87,6 +84,17 @@ def _as_in_the_api(word: str) -> str:
 def _giving(rule: Rule, errors: Sequence[Status]) -> Match:
     giving = {case for error in errors for case in rule.cases_by_error.get(error, ())}
     return Match(rule, giving or rule.case_ids)
+
+
+def _describe_number(number: Number) -> str:
+    """Nothing for a number that has only ever had one meaning."""
+    value, now, formerly = number
+    if formerly is None:
+        return "" if now else f"No error has the number {value}; give its name or message."
+    before = f"{value} was {formerly.name} in runtimes before CUDA {RENUMBERED_IN}"
+    if now is None:
+        return f"{before}, and is no error's number in later ones."
+    return f"The number is ambiguous: {before}, and otherwise is {error_name(now)}. Both are searched for."
 
 
 def _describe_error(error: Status, rules: Mapping[str, Rule]) -> str:
