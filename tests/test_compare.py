@@ -55,8 +55,8 @@ def race(outcomes, **options):
     ],
 )
 def test_what_counts_as_a_change(old, new, before, after, status, kinds):
-    write_run(old, [before])
-    write_run(new, [after])
+    write_run(old, [before, case("demo/steady")])
+    write_run(new, [after, case("demo/steady")])
     assert changes(old, new) == (status, kinds)
 
 
@@ -130,7 +130,7 @@ def test_sides_with_nothing_in_common_do_not_pass(old, new):
     for runtime in ("12.9", "13.0"):
         write_run(old, [case()], runtime=runtime, label="before")
         write_run(new, [case()], runtime=runtime, label="after")
-    assert changes(old, new) == (1, ["missing", "missing", "new", "new"])
+    assert changes(old, new) == (1, ["missing", "missing", "new", "new", "not comparable"])
     assert "Targets pair by runtime, GPU model and label" in pinspec("compare", old, new).words
 
 
@@ -139,6 +139,46 @@ def test_a_node_that_has_lost_its_gpu_fails_despite_an_earlier_run(old, new):
     write_run(new, [case()], label="a")
     write_run(new, label="a", problem="no GPU is visible")
     assert changes(old, new, fields=("target", "new")) == (1, ["a / nothing ran: no GPU is visible"])
+
+
+NO_GPU, TOO_NEW = "no GPU is visible", "runtime 13.5 is too new"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status", "kinds"),
+    [
+        ([NO_GPU], [NO_GPU], 0, ["still down"]),
+        (["no driver"], [NO_GPU], 0, ["still down"]),
+        (["ran", TOO_NEW], ["ran", TOO_NEW], 0, ["still down"]),
+        ([NO_GPU], ["ran"], 0, ["new"]),
+        ([], [NO_GPU], 1, ["missing"]),
+        (["ran"], [NO_GPU], 1, ["missing", "missing"]),
+        ([NO_GPU, "ran"], ["ran", NO_GPU], 1, ["missing"]),
+        (["ran", TOO_NEW], ["ran", NO_GPU], 1, ["missing"]),
+    ],
+)
+def test_a_node_that_is_down_fails_unless_it_was_down_before(old, new, before, after, status, kinds):
+    for folder, history in ((old, before), (new, after)):
+        write_run(folder, [case()], label="healthy")
+        for event in history:
+            write_run(folder, label="node7", **{"cases": [case()]} if event == "ran" else {"problem": event})
+    assert changes(old, new) == (status, kinds)
+    assert "node7" in pinspec("compare", old, new).out
+
+
+def test_the_last_node_of_a_cluster_does_not_stand_in_for_another(old, new):
+    write_run(old, [case()], label="a")
+    write_run(old, label="b", problem=NO_GPU)
+    write_run(new, [case()], label="b")
+    assert changes(old, new) == (1, ["missing", "new", "not comparable"])
+
+
+@pytest.mark.parametrize("run", [{"problem": NO_GPU}, {"cases": [case(skipped="no tool")]}, {"finished": False}])
+def test_a_comparison_of_nothing_does_not_pass(old, tmp_path, run):
+    write_run(old, label="a", **run)
+    (path := tmp_path / "accepted.yaml").write_text("- target: a\n")
+    status, found = changes(old, old, "--accept", path, fields=("change", "new"))
+    assert (status, found[-1]) == (1, "not comparable / no case ran on both sides")
 
 
 @pytest.mark.parametrize(("threshold", "status"), [("5", 1), ("9.5%", 1), ("15%", 0), ("0.05", 2), ("-3", 2)])

@@ -74,8 +74,10 @@ def merge_runs(runs: Iterable[Run]) -> list[Target]:
 def find_problems(runs: Sequence[Run]) -> list[Problem]:
     ordered = sorted(runs, key=lambda run: run.header.started)
     last_good = {run.header.label: run.header.started for run in ordered if run.complete}
-    last_bad = {(run.header.label, run.end.problem): run.header.started for run in ordered if run.end}
-    problems = (Problem(*key, last_good.get(key[0], "") > started) for key, started in last_bad.items() if key[1])
+    last_bad = {
+        (run.header.label, run.end.problem): run.header.started for run in ordered if run.end and run.end.problem
+    }
+    problems = (Problem(label, why, last_good.get(label, "") > started) for (label, why), started in last_bad.items())
     return sorted(problems, key=lambda problem: natural(problem.label))
 
 

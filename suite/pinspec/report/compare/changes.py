@@ -7,7 +7,7 @@ from pinspec.plan import Observation
 from pinspec.report.answers import MISSING, step_changes, step_name
 from pinspec.report.compare.pairs import pair_targets
 from pinspec.report.compare.speed import Yardstick
-from pinspec.report.targets import Target, environment_changes, find_problems, merge_runs
+from pinspec.report.targets import Problem, Target, environment_changes, find_problems, merge_runs
 from pinspec.report.throughput import Scale
 from pinspec.report.words import count
 from pinspec.results.files import Run
@@ -15,7 +15,7 @@ from pinspec.results.format import CaseRecord, Timing
 from pinspec.results.verdicts import behaviour, describe, judge
 
 Alarming = Literal["behaviour", "slower", "missing", "skipped", "not comparable"]
-Harmless = Literal["environment", "faster", "inconclusive", "undefined", "verdict", "new"]
+Harmless = Literal["environment", "faster", "inconclusive", "undefined", "verdict", "new", "still down"]
 ALARMING: tuple[Alarming, ...] = get_args(Alarming)
 KINDS: tuple[Alarming | Harmless, ...] = (*ALARMING, *get_args(Harmless))
 
@@ -43,6 +43,7 @@ class Comparison(NamedTuple):
     changes: list[Change]
     pairs: int
     cases: int
+    """How many ran on both sides, over all the pairs."""
     records: dict[str, CaseRecord]
     """One record of each case, for its spec and parameters."""
     notes: list[str]
@@ -54,23 +55,46 @@ class Comparison(NamedTuple):
 
 def compare_runs(old_runs: Sequence[Run], new_runs: Sequence[Run], threshold: float) -> Comparison:
     old_targets, new_targets = merge_runs(old_runs), merge_runs(new_runs)
-    pairs = pair_targets(old_targets, new_targets)
-    problems = (problem for problem in find_problems(new_runs) if not problem.ran_since)
-    changes = [Change("missing", "", f"nothing ran: {each.reason}", "target", target=each.label) for each in problems]
+    was_down, down = _unsolved(old_runs), _unsolved(new_runs)
+    in_cluster = any(len({run.header.label for run in runs}) > 1 for runs in (old_runs, new_runs))
+    pairs = pair_targets(old_targets, new_targets, in_cluster)
     matched = [(old, new) for old, new in pairs if old and new]
-    for old, new in pairs:
-        if old and new:
-            changes += [each._replace(target=_name(new)) for each in _target_changes(old, new, threshold)]
-        elif old:
-            changes.append(Change("missing", count(len(old.cases), "case"), "no run", "target", target=_name(old)))
-        elif new:
-            changes.append(Change("new", "no run", count(len(new.cases), "case"), "target", target=_name(new)))
+    changes = [_problem_change(problem, was_down, old_targets) for problem in down]
+    changes += [change for old, new in pairs for change in _pair_changes(old, new, threshold)]
+    if not (cases := sum(len(_ran(old) & _ran(new)) for old, new in matched)):
+        changes.append(Change("not comparable", "", "no case ran on both sides"))
     paired = {target for pair in pairs for target in pair}
+    still_down = {change.target for change in changes if change.kind == "still down"}
     notes = [*_notes("OLD", old_targets, paired), *_notes("NEW", new_targets, paired)]
-    notes += [f"OLD: {problem}" for problem in find_problems(old_runs)]
+    notes += [f"OLD: {problem}" for problem in was_down if problem.label not in still_down]
     records = {name: case for pair in matched for target in pair for name, case in target.cases.items()}
-    cases = sum(len(old.cases.keys() & new.cases.keys()) for old, new in matched)
     return Comparison(changes, len(matched), cases, records, notes)
+
+
+def _unsolved(runs: Sequence[Run]) -> list[Problem]:
+    return [problem for problem in find_problems(runs) if not problem.ran_since]
+
+
+def _ran(target: Target) -> set[str]:
+    return {name for name, case in target.cases.items() if not case.skipped}
+
+
+def _problem_change(problem: Problem, was_down: Sequence[Problem], old_targets: Sequence[Target]) -> Change:
+    """A machine may have been refused one runtime and have run the others. Then only that same refusal is no loss."""
+    reasons = [each.reason for each in was_down if each.label == problem.label]
+    ran_before = any(target.label == problem.label for target in old_targets)
+    no_loss = problem.reason in reasons if ran_before else bool(reasons)
+    kind: Alarming | Harmless = "still down" if no_loss else "missing"
+    return Change(kind, "", f"nothing ran: {problem.reason}", "target", target=problem.label)
+
+
+def _pair_changes(old: Target | None, new: Target | None, threshold: float) -> Iterator[Change]:
+    if old and new:
+        yield from (change._replace(target=_name(new)) for change in _target_changes(old, new, threshold))
+    elif old:
+        yield Change("missing", count(len(old.cases), "case"), "no run", "target", target=_name(old))
+    elif new:
+        yield Change("new", "no run", count(len(new.cases), "case"), "target", target=_name(new))
 
 
 def _name(target: Target) -> str:

@@ -63,9 +63,8 @@ def _section(changes: list[Change], comparison: Comparison) -> list[Block]:
     elif changes[0].kind == "new":
         shown = [change for change in changes if change.new != "pass"]
         specs = sorted({comparison.records[change.case].spec for change in changes if change.new == "pass"})
-        lead = f"Passed, with no baseline: {count(len(changes) - len(shown), 'case')} of {listing(specs)}." * bool(
-            specs
-        )
+        if specs:
+            lead = f"Passed, with no baseline: {count(len(changes) - len(shown), 'case')} of {listing(specs)}."
     return [*([Paragraph(lead)] if lead else []), *([_table(shown, comparison)] if shown else [])]
 
 
@@ -91,7 +90,7 @@ def _table(changes: Sequence[Change], comparison: Comparison) -> Table:
         by_spec.setdefault(record.spec, []).append(record)
     rows: dict[str, list[list[str]]] = {}
     for (spec, text, shared), names in targets.items():
-        name = listing(names, most=2, separator="; ")
+        name = listing(names, most=2, separator="; ") or "every target"
         rows.setdefault(name, []).append([name, _cases_in_words(by_spec.get(spec, []), shared), text])
     frame = text_frame(chain(*rows.values()), ["target", "cases", "old -> new"])
     return Table(frame if any(change.case for change in changes) else frame.drop(columns="cases"), grouped=True)

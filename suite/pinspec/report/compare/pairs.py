@@ -13,9 +13,10 @@ class Pair(NamedTuple):
     new: Target | None
 
 
-def pair_targets(old: Sequence[Target], new: Sequence[Target]) -> list[Pair]:
+def pair_targets(old: Sequence[Target], new: Sequence[Target], in_cluster: bool) -> list[Pair]:
+    """`in_cluster` is for a side of several machines, whose one working target must not stand in for another."""
     old, new = _current(old), _current(new)
-    if len(old) == len(new) == 1:
+    if len(old) == len(new) == 1 and not in_cluster:
         return [Pair(old[0], new[0])]
     return [pair for before, after in _sort_into(old, new, _role) for pair in _pair_gpus(before, after)]
 
