@@ -46,6 +46,23 @@ def test_a_size_axis_gives_lines_of_rates_under_the_links_limit(tmp_path):
     assert {"4KiB", "1MiB", "GB/s", "engine", "kernel", "PCIe 5 x16, one way: 63.0 GB/s"} <= set(words(*draw(chart)))
 
 
+def test_lines_that_are_level_show_through_each_other(tmp_path):
+    (chart,) = charts(write_run(tmp_path, [each for via in "abcde" for each in curve(via=via)]))
+    (picture,) = draw(chart)
+    paths = ElementTree.fromstring(picture.svg).findall(".//{*}path[@clip-path]")
+    styles = [dict(each.split(": ") for each in path.get("style").split("; ")) for path in paths]
+    dashes = [style.get("stroke-dasharray") for style in styles if style.get("stroke-width") == "1.6"]
+    assert (dashes[0], len(dashes), len(set(dashes))) == (None, 5, 5)
+
+
+@pytest.mark.parametrize(
+    ("slow", "ticks"), [(0.2, ["0.1", "1", "10", "100"]), (20, ["0", "10", "20", "30", "40", "50"])]
+)
+def test_rates_that_would_lie_flat_get_a_logarithmic_axis(tmp_path, slow, ticks):
+    (chart,) = charts(write_run(tmp_path, [*curve(via="a"), copy("4KiB", slow, via="b"), copy("1MiB", slow, via="b")]))
+    assert words(*draw(chart)) == ["4KiB", "1MiB", "size", *ticks, "GB/s", "a", "b"]
+
+
 def test_work_that_does_not_cross_the_link_is_not_held_to_its_limit(tmp_path):
     (chart,) = charts(write_run(tmp_path, curve(call="cudaHostRegister"), **LINK))
     assert (chart.rated, chart.link) == (True, None)

@@ -4,10 +4,11 @@ import io
 import math
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, count, cycle
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -29,9 +30,13 @@ _STYLE = Path(__file__).with_name("plots.mplstyle")
 # Okabe and Ito's colours, which readers with any colour blindness can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 _MARKERS = "osD^vP"
+# A line is drawn over those before it, so all but the first have gaps through which a level one shows.
+_DASHES = ((4, 3), (2, 2.5), (1, 1.5), (5, 2, 1, 2))
 _LIMIT_COLOUR = "#666666"
 _LONGEST_LABEL = 44
 _MOST_TICKS = 7
+_FLAT = 0.07
+"""Lines run together below this share of a linear axis, so it will not do if most of the points lie there."""
 
 # In inches. Matplotlib's layout engines would draw everything twice.
 _WIDTH, _LINES_HEIGHT, _BAR_HEIGHT, _LEGEND_ROW, _LETTER = 5.0, 2.3, 0.26, 0.2, 0.07
@@ -103,12 +108,12 @@ def _lines(chart: Chart, panel: str) -> Figure:
     across = max(1, min(3, int(_WIDTH / (0.45 + _LETTER * max(len(_label(name)) for name in names)))))
     legend_rows = math.ceil(len(names) / across) if len(names) > 1 else 0
     drawing, axes = _canvas(_LINES_HEIGHT, below=_BELOW + _LEGEND_ROW * legend_rows)
-    for name, colour, marker in zip(names, cycle(_COLOURS), cycle(_MARKERS)):
+    for name, colour, marker, dashes in zip(names, cycle(_COLOURS), cycle(_MARKERS), chain([()], cycle(_DASHES))):
         if points := chart.panels[panel].get(name):
             sizes, values, least, most = zip(*sorted(points), strict=True)
             places = list(map(math.log2, sizes))
             # A legend leaves out a label that starts with an underscore.
-            axes.plot(places, values, color=colour, marker=marker, label=f" {_label(name)}")
+            axes.plot(places, values, color=colour, marker=marker, dashes=dashes, label=f" {_label(name)}")
             axes.fill_between(places, least, most, color=colour, alpha=0.18, linewidth=0)
     _size_axis(axes, sorted({point.size for point in _points(chart)}))
     (_rate_axis if chart.rated else _time_axis)(axes, chart)
@@ -129,7 +134,10 @@ def _size_axis(axes: Axes, sizes: Sequence[int]) -> None:
 
 
 def _rate_axis(axes: Axes, chart: Chart) -> None:
-    axes.set_ylim(0, _top(chart) * 1.12)
+    if median(point.value for point in _points(chart)) < _FLAT * _top(chart):
+        _log_axis(axes, chart, lambda rate: f"{rate:g}")
+    else:
+        axes.set_ylim(0, _top(chart) * 1.12)
     axes.set_ylabel(RATE)
     if chart.link:
         axes.axhline(chart.link.gb_per_s, color=_LIMIT_COLOUR, linestyle="--", linewidth=1)
@@ -138,13 +146,17 @@ def _rate_axis(axes: Axes, chart: Chart) -> None:
 
 
 def _time_axis(axes: Axes, chart: Chart) -> None:
+    _log_axis(axes, chart, lambda seconds: f"{seconds / time_unit(seconds)[1]:g} {time_unit(seconds)[0]}")
+    axes.set_ylabel("time")
+
+
+def _log_axis(axes: Axes, chart: Chart, label: Callable[[float], str]) -> None:
     least, most = min(point.least for point in _points(chart)), _top(chart)
     decades = [float(f"1e{power}") for power in range(math.floor(math.log10(least)), math.ceil(math.log10(most)) + 1)]
     axes.set_yscale("log")
     axes.yaxis.set_minor_locator(NullLocator())
-    axes.set_yticks(decades, [f"{each / time_unit(each)[1]:g} {time_unit(each)[0]}" for each in decades])
+    axes.set_yticks(decades, list(map(label, decades)))
     axes.set_ylim(decades[0] / 1.2, decades[-1] * 1.2)
-    axes.set_ylabel("time")
 
 
 def _bars(chart: Chart, panel: str) -> Figure:
