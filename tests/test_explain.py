@@ -143,6 +143,13 @@ def test_calls_words_and_ids_find_their_rule(explain, text, spec):
     assert shown(explain(*text.split()))[0] == spec
 
 
+def test_timed_rules_come_first_only_for_a_question_on_speed(tmp_path):
+    run = write_run(tmp_path, [case("demo/rule"), timed("demo/timed")])
+    add_specs(run, {name: {"title": "Registering a buffer"} for name in ("demo/rule", "demo/timed")})
+    assert shown(pinspec("explain", "registering", "--results", tmp_path)) == ["demo/rule", "demo/timed"]
+    assert shown(pinspec("explain", "is registering slow", "--results", tmp_path)) == ["demo/timed", "demo/rule"]
+
+
 def test_of_a_pasted_log_only_the_line_with_the_error_and_the_calls_count(explain):
     error = "RuntimeError: CUDA error: device-side assert triggered"
     assert shown(explain(f"{error}\nA kernel may report this late.")) == []
@@ -241,6 +248,30 @@ def recorded():
 )
 def test_a_question_finds_its_spec_in_the_top_three(recorded, question, spec):
     assert spec in [match.rule.spec.id for match in search(question, recorded).matches[:3]]
+
+
+@needs_recorded
+@pytest.mark.parametrize(
+    ("question", "spec"),
+    [
+        ("how fast is pinned memory", "copy-rate"),
+        ("is pinned memory faster than pageable", "copy-rate"),
+        ("what H2D bandwidth should I expect", "copy-rate"),
+        ("GPU to CPU copies are slow", "copy-rate"),
+        ("how long does cudaHostRegister take", "register-cost"),
+        ("how expensive is pinning", "register-cost"),
+        ("why is cudaHostAlloc so slow", "host-alloc-cost"),
+        ("is it worth pinning a tensor for one copy", "pinning-pays"),
+        ("does non_blocking=True return quickly with pageable memory", "enqueue-cost"),
+        ("overhead of cudaPointerGetAttributes", "query-cost"),
+        ("is cudaMemcpyBatchAsync faster than a loop", "small-copies"),
+        ("fastest way to load weights from pageable memory to the GPU", "strategies"),
+        ("bidirectional bandwidth", "both-ways"),
+        ("does unaligned memory slow down copies", "alignment"),
+    ],
+)
+def test_a_question_on_speed_finds_its_timed_spec_in_the_top_three(recorded, question, spec):
+    assert f"throughput/{spec}" in [match.rule.spec.id for match in search(question, recorded).matches[:3]]
 
 
 @needs_recorded

@@ -48,7 +48,7 @@ def _rule_text(match: Match, results: Results, whole: bool) -> str:
     rule, spec = match.rule, match.rule.spec
     one_spec = only_spec(results, spec.id)
     groups = [*answer_groups(one_spec, match.case_ids), *rate_groups(one_spec, match.case_ids)]
-    shown = groups if whole else _choose(groups, timed=_is_timed(rule))
+    shown = groups if whole else _choose(groups, rule.timed)
     left = sum(len(group.ids) for group in groups) - sum(len(group.ids) for group in shown)
     blocks: list[Block] = [
         Heading(spec.id),
@@ -61,10 +61,6 @@ def _rule_text(match: Match, results: Results, whole: bool) -> str:
     # Never wrapped, so that they can be pasted.
     commands = [f"$ {one_line(shlex.join(command))}" for command in _commands(rule, shown)]
     return "\n".join([_compact(blocks), *commands])
-
-
-def _is_timed(rule: Rule) -> bool:
-    return all(record.kind == "throughput" for record in rule.records)
 
 
 def _choose(groups: list[Group], timed: bool) -> list[Group]:
@@ -91,12 +87,12 @@ def _basis(match: Match) -> list[str]:
     named = [meaning for basis, meaning in _MEANINGS.items() if basis in bases]
     basis = named[0] if len(named) == 1 else ", ".join(f"partly {meaning}" for meaning in named)
     notes = dict.fromkeys(finding.note for finding in findings if finding.note)
-    measured = _is_timed(match.rule) and not findings
+    measured = match.rule.timed and not findings
     return ["Basis: measured." if measured else f"Basis: {basis}.", *(f"Known deviation: {note}." for note in notes)]
 
 
 def _commands(rule: Rule, shown: Sequence[Group]) -> list[list[str]]:
     opt_in = [word for tag in OPT_IN_TAGS if tag in rule.spec.tags for word in ("--include", tag)]
     example = max(shown, key=lambda group: group.notable).ids[0]
-    export = [] if _is_timed(rule) else [["pinspec", "export", example]]
+    export = [] if rule.timed else [["pinspec", "export", example]]
     return [["pinspec", "run", rule.spec.id, *opt_in], *export]

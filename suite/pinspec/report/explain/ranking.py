@@ -8,14 +8,26 @@ from statistics import fmean
 from pinspec.abi.statuses import Status
 from pinspec.report.explain.mentions import error_name, named_errors
 from pinspec.report.explain.rules import Rule
-from pinspec.report.explain.terms import parts_of, synonyms_of, term_of, words_in
+from pinspec.report.explain.terms import is_about_speed, parts_of, synonyms_of, term_of, words_in
+from pinspec.report.throughput import setting
 
-_FIELD_WEIGHTS = {"id": 2.0, "title": 2.0, "about": 1.0, "sources": 1.0, "tested": 1.0, "errors": 2.0, "steps": 0.2}
+_FIELD_WEIGHTS = {
+    "id": 2.0,
+    "title": 2.0,
+    "about": 1.0,
+    "sources": 1.0,
+    "tested": 1.0,
+    "compared": 1.5,
+    "errors": 2.0,
+    "steps": 0.2,
+}
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.5
 _SYNONYM_WEIGHT = 0.7
 _PART_WEIGHT = 0.5
 _LEAST_SHARE_OF_BEST = 0.4
+_OTHER_KIND_WEIGHT = 0.7
+_BREADTH_POWER = 0.15
 
 Amounts = dict[str, float]
 """How much of each term there is."""
@@ -40,8 +52,10 @@ class Index:
         asked = dict.fromkeys(parts, _PART_WEIGHT) | dict.fromkeys([*map(term_of, words), *error_terms], 1.0)
         scores: dict[Rule, float] = {}
         for term, weight in asked.items():
-            for rule, score in self._scores_with_synonyms(term).items():
+            for rule, score in self._scores(term).items():
                 scores[rule] = scores.get(rule, 0) + weight * score
+        on_speed = any(map(is_about_speed, asked))
+        scores = {rule: score * _fitness(rule, on_speed) for rule, score in scores.items()}
         ranked = sorted(scores, key=lambda rule: (-scores[rule], rule.spec.id))
         if on_error := {rule for term in error_terms for rule in self._amounts.get(term, ())}:
             return [rule for rule in ranked if rule in on_error]
@@ -56,27 +70,31 @@ class Index:
                 having = self._amounts.setdefault(term, {})
                 having[rule] = having.get(rule, 0) + scale * amount
 
-    def _scores_with_synonyms(self, term: str) -> dict[Rule, float]:
-        """A rule scores once for a word, however many of its synonyms it has."""
-        best = self._scores(term)
-        for synonym in synonyms_of(term):
-            for rule, score in self._scores(synonym).items():
-                best[rule] = max(best.get(rule, 0), _SYNONYM_WEIGHT * score)
-        return best
-
     def _scores(self, term: str) -> dict[Rule, float]:
-        having = self._amounts.get(term, {})
+        """A word and its synonyms are as rare as all together, or a rule with a rare one would win every question."""
+        having: dict[Rule, float] = {}
+        for each, weight in {**dict.fromkeys(synonyms_of(term), _SYNONYM_WEIGHT), term: 1}.items():
+            for rule, amount in self._amounts.get(each, {}).items():
+                having[rule] = max(having.get(rule, 0), weight * amount)
         # A rule that only uses a call to set up hardly makes that call less telling.
         spread = sum(min(amount, 1) for amount in having.values())
         rarity = math.log(1 + (self._size - spread + 0.5) / (spread + 0.5))
         return {rule: rarity * amount / (amount + _SATURATION) for rule, amount in having.items()}
 
 
+def _fitness(rule: Rule, on_speed: bool) -> float:
+    """Speed is asked of timed rules, and all else of the others. The more cases, the likelier the figure wanted."""
+    if rule.timed != on_speed:
+        return _OTHER_KIND_WEIGHT
+    return math.pow(len(rule.case_ids), _BREADTH_POWER) if on_speed else 1
+
+
 def _fields(rule: Rule) -> dict[str, Amounts]:
     spec, steps = rule.spec, list(rule.steps())
-    tested = {call for step in steps if step.expectations for call in step.calls}
+    tested = {call for step in steps if step.expectations or step.text.startswith("measure") for call in step.calls}
     signals = {step.observed["signal"] for step in steps if step.observed and "signal" in step.observed}
     settings = {value for record in rule.records for value in record.parameters.values()}
+    compared = {setting(record.parameters) for record in rule.records if rule.timed}
     texts = {step.text for step in steps} | {call for step in steps for call in step.calls}
     return {
         "id": _in_prose(" ".join([spec.id, *spec.tags])),
@@ -84,6 +102,7 @@ def _fields(rule: Rule) -> dict[str, Amounts]:
         "about": _in_prose(spec.about),
         "sources": _in_prose(" ".join(spec.sources)),
         "tested": dict.fromkeys(map(term_of, tested | signals), 1),
+        "compared": dict.fromkeys(map(term_of, words_in(" ".join(compared))), 1),
         "errors": {error_name(error): len(ids) / len(rule.case_ids) for error, ids in rule.cases_by_error.items()},
         "steps": dict.fromkeys(map(term_of, words_in(" ".join(texts | settings))), 1),
     }

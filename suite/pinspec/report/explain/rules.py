@@ -21,6 +21,10 @@ class Rule:
         return {record.id for record in self.records}
 
     @cached_property
+    def timed(self) -> bool:
+        return all(record.kind == "throughput" for record in self.records)
+
+    @cached_property
     def cases_by_error(self) -> dict[Status, set[str]]:
         found: dict[Status, set[str]] = {}
         for record in self.records:

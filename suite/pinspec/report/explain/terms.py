@@ -4,19 +4,24 @@ import re
 from functools import cache
 
 _STOP_WORDS = """
-a about after all also am an and any are as at be been before but by can cannot could cuda cu did do does don doesn
-for from get gets got had happen happens has have how i if in into is isn it its me my no not of ok on or our s should
-so some t than that the their them then there these they this to try use used using want was we what when whenever
-where whether which while who whose why will with would you your
+a about after all also am an and any are as at be been before but by can cannot could cu cuda did do does doesn don
+for from get gets give gives got had happen happens has have how i if in into is isn it its make makes many me much my
+no not of ok on or our s should so some t than that the their them then there these they this to try use used using
+want was we what when whenever where whether which while who whose why will with would you your
 """
 # Each stands for one word, and its own words would mislead: page-locked memory is not about pages.
+# Those with an equals sign are the parameters of timed cases.
 _PHRASES = {
     r"page[- ]?lock\w*": "pinned",
     r"(?:unified|uvm) memory": "managed memory",
     r"seg(?:mentation)? fault|access violation": "segfault",
     r"more than once|(?:multiple|several|many|two) times": "twice",
-    r"host[- ]to[- ]device": "upload",
-    r"device[- ]to[- ]host": "download",
+    r"(?:host|cpu)[- ]to[- ](?:device|gpu)|to=device": "upload",
+    r"(?:device|gpu)[- ]to[- ](?:host|cpu)|to=host\w*": "download",
+    r"allocation=host_alloc": "pinned",
+    r"non[-_ ]?blocking(?: ?= ?true)?(?! stream)": "async",
+    r"[gm]i?b(?:/s|ps| per second)|speed(?:s|ed)?[- ]?up": "speed",
+    r"how (?:long|much time)(?= .*\b(?:take|block|keep))": "latency",
     r"un-(?=\w)": "un",
     r"de-(?=\w)": "de",
 }
@@ -26,7 +31,7 @@ unpin unregister deregister
 free release deallocate delete
 copy memcpy transfer
 upload h2d htod
-download d2h dtoh
+download d2h dtoh offload
 async asynchronous asynchronously
 synchronise synchronize sync
 block wait stall hang deadlock
@@ -34,7 +39,7 @@ crash segfault sigsegv
 twice again repeat double second
 query ask tell check detect determine
 range segment region
-buffer array
+buffer array tensor
 pointer ptr address
 same share
 fail error refuse reject
@@ -46,8 +51,14 @@ debugger gdb
 capture graph
 empty zero 0
 corruption corrupt garbage stale
-throughput bandwidth speed rate fast slow performance cost
+align misaligned unaligned
+both bidirectional duplex
+pay worth
+gib gb gigabyte
 """
+# A question with one of these is about speed. Each line is also a group of synonyms.
+_RATE_WORDS = "rate throughput bandwidth speed performance fast faster fastest slow slower slowest slowdown"
+_COST_WORDS = "cost latency overhead expensive cheap cheaper cheapest quick quickly quicker slow slower slowdown"
 _ENDINGS = (
     (r"ie[sd]$", "y"),
     (r"(?<=..[^su])s$", ""),
@@ -90,10 +101,14 @@ def parts_of(word: str) -> tuple[str, ...]:
     return tuple(map(term_of, words_in(" ".join(_HUMP.findall(word))))) if is_api_name(word) else ()
 
 
+def is_about_speed(term: str) -> bool:
+    return term in map(term_of, f"{_RATE_WORDS} {_COST_WORDS} benchmark worth".split())
+
+
 def synonyms_of(term: str) -> set[str]:
     return {other for group in _synonym_groups() if term in group for other in group} - {term}
 
 
 @cache
 def _synonym_groups() -> list[set[str]]:
-    return [set(map(term_of, line.split())) for line in _SYNONYMS.strip().splitlines()]
+    return [set(map(term_of, line.split())) for line in (*_SYNONYMS.strip().splitlines(), _RATE_WORDS, _COST_WORDS)]
