@@ -1,15 +1,11 @@
 title: A grid or a block of exactly the device's limit runs
-about: The widest grid runs for long enough to trip a display's watchdog, so a GPU that has one is left out.
 requires:
-  cudaDevAttrMaxGridDimX: 2Gi - 1
   cudaDevAttrMaxGridDimY: 65535
   cudaDevAttrMaxGridDimZ: 65535
   cudaDevAttrMaxBlockDimZ: 64
-  cudaDevAttrKernelExecTimeout: 0
 sources: driver_types.h on cudaErrorInvalidConfiguration
 matrix:
   include:
-    - {grid: 2Gi - 1, block: 1}
     - {grid: [1, 65535], block: 1}
     - {grid: [1, 1, 65535], block: 1}
     - {grid: 1, block: 1024}

@@ -12,7 +12,7 @@ class Layout(NamedTuple):
 
 
 _LOCATION = Layout(8, {"type": (0, 4), "id": (4, 4)})
-_COPY_ATTRIBUTES = Layout(24, {"srcAccessOrder": (0, 4), "flags": (20, 4)})
+_COPY_ATTRIBUTES = Layout(24, {"srcAccessOrder": (0, 4), "srcLocHint": (4, 8), "dstLocHint": (12, 8), "flags": (20, 4)})
 
 _LAYOUTS: dict[str, dict[Version, Layout]] = {
     "cudaPointerAttributes": {

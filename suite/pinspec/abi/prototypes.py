@@ -138,6 +138,7 @@ pwrite(int, const void*, size_t, off_t) returns ssize_t
 _HELPERS = """
 bind_to_node(void*, size_t, int)
 cupy_copy(void*, const void*, size_t, cudaMemcpyKind)
+limit_address_space(size_t)
 limit_locked_memory(size_t)
 list_opencl_platforms()
 managed_variable() returns void*

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from pinspec.runner.options import HELP, Options
-
-_SUFFIXES = (".yaml", ".yml")
+from pinspec.spec import SUFFIXES
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -34,7 +33,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix.lower() not in _SUFFIXES:
+    if file_path.suffix.lower() not in SUFFIXES:
         return None
     root = next((root for root in _spec_roots(parent.config) if file_path.is_relative_to(root)), None)
     if root is None:

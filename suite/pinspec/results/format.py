@@ -111,6 +111,8 @@ class Timing(_Part, frozen=True):
     speedup: float | None = None
     relative_to: str = ""
     gpu_shared: bool = False
+    two_way: bool = False
+    """Bytes crossed the link in both directions."""
 
     @property
     def gb_per_s(self) -> float | None:

@@ -61,6 +61,7 @@ def complete_timed(job: Job, outcomes: Sequence[Outcome], link_gb_per_s: float |
         if job.measurement.uses_link and link_gb_per_s
         else None,
         gpu_shared=shared,
+        two_way=job.measurement.two_way,
     )
     return replace(record, timing=timing)
 

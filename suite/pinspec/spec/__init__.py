@@ -1,1 +1,3 @@
 """Turns YAML into validated specs and their cases."""
+
+SUFFIXES = (".yaml", ".yml")

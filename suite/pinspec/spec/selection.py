@@ -8,6 +8,7 @@ from itertools import product
 from pathlib import Path
 
 from pinspec.errors import PinspecError
+from pinspec.spec import SUFFIXES
 from pinspec.spec.loading import load_spec, shown_path
 from pinspec.spec.model import OPT_IN_TAGS, Case, Spec, values_of
 from pinspec.steps.conditions import FACTS, Condition, check_occurs, check_values, read_clauses
@@ -15,7 +16,6 @@ from pinspec.steps.fields import read_word
 from pinspec.steps.located import quote, suggest
 
 CATALOGUE = (Path(__file__).parents[1] / "catalogue").resolve()
-SUFFIXES = (".yaml", ".yml")
 ROOT_NAME = "specs"
 
 

@@ -59,6 +59,7 @@ class Measurement(NamedTuple):
     time_cap: float
     relative_to: tuple[Condition, ...]
     uses_link: bool
+    two_way: bool
 
 
 @dataclass

@@ -4,13 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pinspec.abi.constants import ACCESS_ORDERS, COPY_KINDS, DRIVER_MEMORY_TYPES
+from pinspec.abi.constants import ACCESS_ORDERS, COPY_FLAGS, COPY_KINDS, DRIVER_MEMORY_TYPES
 from pinspec.plan import Arg, Array, Call, Op, Record
 from pinspec.steps.base import AsyncStep
 from pinspec.steps.buffers import View
 from pinspec.steps.builder import Builder, Transfer, constant
 from pinspec.steps.fields import Buffer, Indexes, OptionalSize, Pieces, Shape, Size, Truth, between, one_of
 from pinspec.steps.located import Mistake, quote
+from pinspec.steps.managed import Location, location_record
 from pinspec.steps.quantities import format_size
 from pinspec.steps.strategies import STRATEGIES, Move
 
@@ -45,7 +46,7 @@ class Copy(_Copying, name="copy"):
             "threads": _CHUNKED,
             "kind": ("engine", "graph", *_CHUNKED),
             "api": (*_QUEUEING, *_CHUNKED),
-            **dict.fromkeys(("order", "attributes_from", "overlap"), ("batch",)),
+            **dict.fromkeys(("order", "attributes_from", "overlap", "source_hint", "target_hint"), ("batch",)),
             "grid": ("kernel",),
         },
     )
@@ -71,6 +72,10 @@ class Copy(_Copying, name="copy"):
     """For `batch`: the entries at which a new set of attributes starts, valid or not."""
     overlap: Truth = False
     """For `batch`: prefers to overlap with compute."""
+    source_hint: Location = ""
+    """For `batch`: where a source with no fixed place is thought to be, as for `advise`."""
+    target_hint: Location = ""
+    """For `batch`: the same for the destination."""
     grid: Shape = None
     """For `kernel`, with no pieces."""
 
@@ -85,8 +90,16 @@ class Copy(_Copying, name="copy"):
         if self.via == "kernel":
             builder.on_device(target, written=True)
         kind = self.direction(source, target)
-        options = (self.pieces, self.chunk, self.threads, self.order, self.attributes_from, self.overlap, self.grid)
+        options = (self.pieces, self.chunk, self.threads, self._attributes(), self.attributes_from, self.grid)
         return STRATEGIES[self.via](builder, Move(source, target, kind, self.api, self.queued, self.stream, *options))
+
+    def _attributes(self) -> tuple[tuple[str, Arg], ...]:
+        hints = {"srcLocHint": self.source_hint, "dstLocHint": self.target_hint}
+        return (
+            ("srcAccessOrder", constant(ACCESS_ORDERS[self.order], self.api)),
+            *((member, location_record(where, self.api)) for member, where in hints.items() if where),
+            *([("flags", constant(COPY_FLAGS["overlap"], self.api))] if self.overlap else []),
+        )
 
     def _size(self, builder: Builder) -> int:
         source, target = builder.buffer(self.copy_), builder.buffer(self.to)

@@ -14,8 +14,8 @@ Dimensions = tuple[int, int, int]
 
 BLOCK = (256, 1, 1)
 CHASED_PATTERN = 9
-_CHASING_BLOCKS = 8
 LONGEST_SPIN = 1.0
+_LONE_THREAD_BLOCKS = {"chase": 8, "spin": 1}
 _BUFFER_COUNTS = {"fill": 1, "add": 3, "copy": 2, "copy_both": 4, "chase": 1, "spin": 0}
 _WRITTEN = {"fill": (0,), "add": (2,), "copy": (1,), "copy_both": (1, 3)}
 
@@ -60,18 +60,20 @@ class LaunchKernel(ApiStep, name="launch"):
         views = [builder.touch(name) for name in self.buffer]
         size = min((view.size for view in views), default=0)
         builder.trace.gateable &= all(view.place != "managed" for view in views)
-        alone = self.launch in ("chase", "spin")
-        block = self.block or ((1, 1, 1) if alone else BLOCK)
-        grid = (1, 1, 1) if alone else grid_for(builder, size, block)
-        if self.launch == "chase":
-            grid = (_CHASING_BLOCKS, 1, 1)
-        if self.launch == "add":
-            grid = (max(-(-size // 4 // max(math.prod(block), 1)), 1), 1, 1)
+        block = self.block or ((1, 1, 1) if self.launch in _LONE_THREAD_BLOCKS else BLOCK)
         if self.launch == "copy_both" and math.prod(block) % 64:
             raise Mistake(f"copy_both needs a block that is a multiple of 64, not {math.prod(block)}.")
         args = self._arguments(builder, [builder.touch(name, size) for name in self.buffer], size)
         stream = builder.enqueue(self.stream, self.api)
-        return [Launch(self.launch, self.grid or grid, block, stream, args, api=self.api)]
+        grid = self.grid or self._fitting_grid(builder, size, block)
+        return [Launch(self.launch, grid, block, stream, args, api=self.api)]
+
+    def _fitting_grid(self, builder: Builder, size: int, block: Dimensions) -> Dimensions:
+        if self.launch in _LONE_THREAD_BLOCKS:
+            return _LONE_THREAD_BLOCKS[self.launch], 1, 1
+        if self.launch == "add":
+            return max(-(-size // 4 // max(math.prod(block), 1)), 1), 1, 1
+        return grid_for(builder, size, block)
 
     def _arguments(self, builder: Builder, views: list[View], size: int) -> tuple[Arg, ...]:
         written, transfers = _WRITTEN.get(self.launch, ()), builder.trace.transfers

@@ -22,11 +22,17 @@ _NAMES_BY_ENDING = {
 Location = Annotated[str, one_of(_LOCATIONS)]
 
 
+def location_record(where: str, api: Api) -> Record:
+    kind, number = _LOCATIONS[where]
+    members = (("type", constant(LOCATION_TYPES[kind], api)), ("id", number))
+    return Record(by_api(api, "cudaMemLocation", "CUmemLocation"), members)
+
+
 def _location(builder: Builder, function: str, where: str, api: Api) -> Arg:
     """A device number, or from CUDA 13 the structure that replaced it."""
-    structure, (kind, number) = by_api(api, "cudaMemLocation", "CUmemLocation"), _LOCATIONS[where]
-    if structure in builder.prototype(function).parameters:
-        return Record(structure, (("type", constant(LOCATION_TYPES[kind], api)), ("id", number)))
+    if (record := location_record(where, api)).type in builder.prototype(function).parameters:
+        return record
+    kind, number = _LOCATIONS[where]
     if kind not in ("device", "host"):
         raise Skip(f"{function} takes a NUMA node from CUDA 13.0 on")
     return number if kind == "device" else _HOST_NUMBER

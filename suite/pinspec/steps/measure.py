@@ -6,7 +6,7 @@ from pinspec.abi.kernels import EXPIRED, RELEASED
 from pinspec.plan import Arg, Call, Clock, Flag, Observe, Op, Out, Signal, Timed, Var
 from pinspec.steps.base import Step, Steps, emit_all, spawns
 from pinspec.steps.buffers import Allocation
-from pinspec.steps.builder import MOST_CALLS, Builder, Measurement, Trace, support
+from pinspec.steps.builder import MOST_CALLS, Builder, Measurement, Trace, Transfer, support
 from pinspec.steps.conditions import Conditions
 from pinspec.steps.expectations import FIGURES, read_share
 from pinspec.steps.fields import OptionalSize, Read, Seconds, Truth, between, one_of, single
@@ -17,7 +17,7 @@ from pinspec.steps.verification import verify_transfers
 MOST_GATED = 256
 """A stream takes about a thousand entries before a call blocks, which behind a gate would deadlock."""
 LONGEST_SAMPLING = 60.0
-_UNREPEATABLE = ("create_stream", "reset", "begin_capture", "end_capture", "replay")
+_UNREPEATABLE = ("create_stream", "destroy_stream", "reset", "begin_capture", "end_capture", "replay")
 _MOST_REPEATS = 16
 _SAMPLE_BYTES: dict[Clock, int] = {"device": 64 << 20, "host": 1 << 20}
 _GATE_NANOSECONDS = 200_000_000
@@ -98,6 +98,7 @@ class Measure(Step, name="measure"):
             self.time_cap,
             self.relative_to,
             self.bytes != 0 and any(transfer.uses_link for transfer in body.trace.transfers),
+            _go_both_ways([*body.trace.transfers, *against.trace.transfers]),
         )
         sampling = Timed(
             before=(*setup.ops, *_waits(setup), *timed.before),
@@ -178,6 +179,10 @@ def _lower_part(steps: tuple[Step, ...], builder: Builder) -> _Part:
 def _holdings(builder: Builder) -> dict[Allocation, tuple[bool, dict[int, int]]]:
     alive = (each for each in builder.allocations if not each.freed or each.registered)
     return {allocation: (allocation.freed, dict(allocation.registered)) for allocation in alive}
+
+
+def _go_both_ways(transfers: list[Transfer]) -> bool:
+    return len({transfer.target.place == "device" for transfer in transfers if transfer.uses_link}) == 2
 
 
 def _waits(part: _Part) -> tuple[Op, ...]:

@@ -8,6 +8,9 @@ from pinspec.steps.builder import Builder, support
 from pinspec.steps.fields import Name, Nothing, Size, Threads, between
 from pinspec.steps.located import Mistake, quote
 
+_LEAST_ADDRESS_SPACE = 4 << 20
+"""With less, the worker itself could run out."""
+
 
 class GetLastError(Step, name="get_last_error"):
     """Calls `cudaGetLastError`, which returns this thread's pending error and clears it."""
@@ -71,6 +74,17 @@ class LimitMemlock(Step, name="limit_memlock"):
     def lower(self, builder: Builder) -> list[Op]:
         builder.retires = True
         return [support("limit_locked_memory", self.limit_memlock)]
+
+
+class LimitAddressSpace(Step, name="limit_address_space"):
+    """Sets the worker's own `ulimit -v`, so that allocations fail without any real shortage of memory."""
+
+    limit_address_space: Annotated[int, between(_LEAST_ADDRESS_SPACE, 1 << 48)]
+    """How much more than it has mapped now the worker may map."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        builder.retires = True
+        return [support("limit_address_space", self.limit_address_space)]
 
 
 class ForkChild(Step, name="fork"):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from pinspec.abi.constants import ACCESS_ORDERS, COPY_FLAGS, COPY_KINDS
+from pinspec.abi.constants import COPY_KINDS
 from pinspec.plan import Api, Arg, Array, Call, Launch, Op, Out, Record, Spawn, Var
 from pinspec.steps.buffers import View
 from pinspec.steps.builder import Builder, by_api, constant, support
@@ -33,9 +33,9 @@ class Move(NamedTuple):
     pieces: int
     chunk: int | None
     threads: int | None
-    order: str
+    attributes: tuple[tuple[str, Arg], ...]
+    """Of a batch, by member."""
     attributes_from: tuple[int, ...]
-    overlap: bool
     grid: Dimensions | None
 
     @property
@@ -89,10 +89,8 @@ def _batch(builder: Builder, move: Move) -> list[Op]:
         Array(parameter[:-1], tuple(view.address + offset for offset, _ in pieces))
         for parameter, view in zip(parameters, (move.target, move.source), strict=False)
     )
-    structure, order = parameters[4][:-1], constant(ACCESS_ORDERS[move.order], move.api)
-    flags = [("flags", constant(COPY_FLAGS["overlap"], move.api))] if move.overlap else []
-    starts = move.attributes_from
-    attributes = Array(structure, (Record(structure, (("srcAccessOrder", order), *flags)),) * len(starts))
+    structure, starts = parameters[4][:-1], move.attributes_from
+    attributes = Array(structure, (Record(structure, move.attributes),) * len(starts))
     sizes = Array("size_t", tuple(size for _, size in pieces))
     failed_index = [Out(builder.variable("size_t", "failed_index").name)] if len(parameters) == 9 else []
     entries: tuple[Arg, ...] = (targets, sources, sizes, len(pieces), attributes, Array("size_t", starts), len(starts))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pinspec.abi.constants import BUILT_IN_STREAMS, CAPTURE_MODES, STREAM_FLAGS
 from pinspec.abi.kernels import EXPIRED, RELEASED, STARTED
-from pinspec.plan import DEADLINE, Arg, Call, Flag, Launch, Observe, Op, Out, Signal, Var, Wait
+from pinspec.plan import DEADLINE, Arg, Call, Flag, Launch, Observe, Op, Out, Resource, Signal, Var, Wait
 from pinspec.steps.base import ApiStep, Step
 from pinspec.steps.builder import Builder, Skip, acquire, by_api, constant, create_stream, support
 from pinspec.steps.fields import Name, Nothing, Stream, one_of
@@ -69,6 +69,19 @@ class CreateStream(Step, name="create_stream"):
             return []
         stream = builder.streams[self.create_stream] = builder.variable("cudaStream_t", self.create_stream)
         return [create_stream(stream, self.kind, subject=True)]
+
+
+class DestroyStream(Step, name="destroy_stream"):
+    """Calls `cudaStreamDestroy`. Later steps cannot name the stream."""
+
+    destroy_stream: Name
+    """A stream from `create_stream`."""
+
+    def lower(self, builder: Builder) -> list[Op]:
+        if not isinstance(stream := builder.stream(self.destroy_stream), Var):
+            raise Mistake("the legacy and per-thread streams cannot be destroyed; name one that a step created.")
+        del builder.streams[self.destroy_stream]
+        return [Call("cudaStreamDestroy", (stream,), releases=Resource("stream", stream))]
 
 
 class Synchronize(ApiStep, name="synchronize"):

@@ -50,10 +50,15 @@ class Helpers:
         return -1
 
     @staticmethod
+    def limit_address_space(more: int) -> int:
+        with open("/proc/self/statm", "rb") as pages:
+            _set_soft_limit(resource.RLIMIT_AS, int(pages.read().split()[0]) * resource.getpagesize() + more)
+        return 0
+
+    @staticmethod
     def limit_locked_memory(size: int) -> int:
         """Lowers this process's own limit, and gives up the capability with which root would ignore it."""
-        hard = resource.getrlimit(resource.RLIMIT_MEMLOCK)[1]
-        resource.setrlimit(resource.RLIMIT_MEMLOCK, (size if hard < 0 else min(size, hard), hard))
+        _set_soft_limit(resource.RLIMIT_MEMLOCK, size)
         header, sets = (c_uint * 2)(_CAPABILITY_VERSION_3, 0), (c_uint * 6)()
         if libc.capget(header, sets):
             return -1
@@ -78,6 +83,11 @@ class Helpers:
     def cupy_copy(target: int, source: int, size: int, kind: int) -> int:
         _cupy_transfer(target, source, size, kind)()
         return 0
+
+
+def _set_soft_limit(kind: int, size: int) -> None:
+    hard = resource.getrlimit(kind)[1]
+    resource.setrlimit(kind, (size if hard < 0 else min(size, hard), hard))
 
 
 @cache

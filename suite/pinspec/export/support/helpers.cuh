@@ -16,14 +16,26 @@ static int bind_to_node(void* address, size_t size, int node) {
   return syscall(SYS_mbind, address, size, MPOL_BIND, mask, 8 * sizeof mask, 0);
 }
 
+static int set_soft_limit(int kind, size_t size) {
+  rlimit limit;
+  getrlimit(kind, &limit);
+  limit.rlim_cur = size < limit.rlim_max ? size : limit.rlim_max;
+  return setrlimit(kind, &limit);
+}
+
+// Lets this process map only so much more than it has.
+static int limit_address_space(size_t more) {
+  size_t pages = 0;
+  FILE* file = fopen("/proc/self/statm", "r");
+  if (!file || fscanf(file, "%zu", &pages) != 1 || fclose(file)) return -1;
+  return set_soft_limit(RLIMIT_AS, pages * getpagesize() + more);
+}
+
 // Lowers this process's own limit, and gives up the capability with which root would ignore it.
 static int limit_locked_memory(size_t size) {
-  rlimit limit;
-  getrlimit(RLIMIT_MEMLOCK, &limit);
-  limit.rlim_cur = size < limit.rlim_max ? size : limit.rlim_max;
   __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
   __user_cap_data_struct sets[2];
-  if (setrlimit(RLIMIT_MEMLOCK, &limit) || syscall(SYS_capget, &header, sets)) return -1;
+  if (set_soft_limit(RLIMIT_MEMLOCK, size) || syscall(SYS_capget, &header, sets)) return -1;
   sets[0].effective &= ~(1u << CAP_IPC_LOCK);
   return syscall(SYS_capset, &header, sets);
 }

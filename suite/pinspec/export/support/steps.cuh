@@ -58,7 +58,7 @@ static const char* errno_name() {
   return strerror(errno);
 }
 
-//if close madvise mlock mprotect munmap pread pwrite bind_to_node limit_locked_memory list_opencl_platforms open_scratch_file
+//if close madvise mlock mprotect munmap pread pwrite bind_to_node limit_address_space limit_locked_memory list_opencl_platforms open_scratch_file
 inline const char* status_of(long result) { return result == -1 ? errno_name() : "ok"; }
 
 //if or_null

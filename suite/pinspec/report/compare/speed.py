@@ -15,6 +15,8 @@ _LEAST_SPREAD: dict[Clock, float] = {"device": 0.009, "host": 0.05}
 """Between processes. Three that agree more closely than this do so by luck, and one cannot disagree at all."""
 _DRIFT: dict[Clock, float] = {"device": 0.005, "host": 0.06}
 """Between runs. It moves all the processes of a run alike, so their spread cannot show it."""
+_TWO_WAY_DRIFT = 0.035
+"""How uploads and downloads share the link shifts by up to 15%, for many seconds, while each alone stays put."""
 _JITTER_SECONDS, _MOST_JITTER = 0.15e-6, 0.05
 """An operation takes a little more or less in each process however short it is, which tells on the shortest."""
 _LONG, _ENOUGH = 20e-6, 8
@@ -70,7 +72,8 @@ def _noise(old: Timing, new: Timing, least_spread: float) -> float:
     lone = [math.log(timing.high / timing.low) / 2 for timing in (old, new) if len(timing.samples) == 1]
     jitter = min(_JITTER_SECONDS / old.seconds, _MOST_JITTER)
     spread = max(_pooled_spread(sides), least_spread, jitter, *lone)
-    return math.hypot(spread * math.sqrt(sum(1 / len(side) for side in sides)), _DRIFT[new.clock])
+    drift = max(_DRIFT[new.clock], _TWO_WAY_DRIFT if new.two_way else 0)
+    return math.hypot(spread * math.sqrt(sum(1 / len(side) for side in sides)), drift)
 
 
 def _pooled_spread(sides: Sequence[Sequence[float]]) -> float:

@@ -1,0 +1,28 @@
+title: A location hint, right or wrong, keeps the bytes, but must name a place that exists
+about: Hints are documented to matter only for memory with no fixed place, such as managed memory.
+sources: cuda_runtime_api.h on cudaMemcpyBatchAsync
+matrix:
+  allocation: [host_alloc, managed]
+  source_hint: [host, device, missing_device]
+  target_hint: [device, numa_node, missing_device]
+  api: [runtime, driver]
+buffers:
+  source: {allocation: $allocation, size: 64KiB}
+  target: {allocation: device, size: 64KiB}
+steps:
+  - write: source
+  - {write: target, bytes: 0}
+  - copy: source
+    to: target
+    via: batch
+    source_hint: $source_hint
+    target_hint: $target_hint
+    stream: per_thread
+    api: $api
+    as: copied
+    expect:
+      - {when: {source_hint: "!= missing_device", target_hint: "!= missing_device"}, status: cudaSuccess}
+      - {when: {allocation: managed, source_hint: missing_device}, status: cudaErrorInvalidValue, basis: observed}
+      - known: {status: cudaErrorInvalidValue, note: hints are documented to be ignored for memory with a fixed place}
+  - synchronize:
+  - {read: target, expect: [{when: {copied: cudaSuccess}, bytes: pattern 1}, {bytes: 0}]}

@@ -1,0 +1,18 @@
+title: Destroying a stream does not wait, and a copy that is queued on it still arrives
+sources: cuda_runtime_api.h on cudaStreamDestroy
+matrix:
+  kind: [blocking, non_blocking]
+buffers:
+  source: {allocation: device, size: 1MiB}
+  data: {allocation: host_alloc, size: 1MiB}
+steps:
+  - write: source
+  - {write: data, bytes: 0}
+  - {create_stream: work, kind: $kind}
+  - hold: work
+  - {copy: source, to: data, stream: work}
+  - {destroy_stream: work, expect: {blocks: false}}
+  - {read: data, expect: {bytes: 0}}
+  - release:
+  - synchronize:
+  - {read: data, expect: {bytes: pattern 1}}

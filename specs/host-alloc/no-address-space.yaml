@@ -1,0 +1,26 @@
+title: An allocation that cannot be mapped gives MemoryAllocation, and the context goes on working
+about: >-
+  The limit is that of `ulimit -v`, which some batch systems set. The error reads "out of memory" although both
+  the host and the GPU have plenty. Registering maps nothing new, and still succeeds.
+sources:
+  - cuda_runtime_api.h on cudaHostAlloc
+  - cuda_runtime_api.h on cudaMallocHost
+  - cuda_runtime_api.h on cudaMallocManaged
+requires: {cudaDevAttrCanUseHostPointerForRegisteredMem: 1}
+buffers:
+  own: {allocation: mmap, size: 128MiB}
+steps:
+  - limit_address_space: 8MiB
+  - {allocate: a, allocation: host_alloc, size: 128MiB, expect: &refused cudaErrorMemoryAllocation}
+  - {allocate: b, allocation: malloc_host, size: 128MiB, expect: *refused}
+  - {allocate: c, allocation: managed, size: 32MiB, expect: *refused}
+  - {allocate: d, allocation: host_alloc, size: 128MiB, api: driver, expect: *refused}
+  - {allocate: e, allocation: malloc_host, size: 128MiB, api: driver, expect: *refused}
+  - {allocate: f, allocation: managed, size: 32MiB, api: driver, expect: *refused}
+  - {get_last_error: , expect: *refused}
+  - {register: own, expect: {status: cudaSuccess, basis: observed}}
+  - limit_address_space: 64GiB
+  - {allocate: data, allocation: host_alloc, size: 128MiB, expect: cudaSuccess}
+  - {launch: fill, buffer: data, value: 7}
+  - synchronize:
+  - {read: data, expect: {bytes: 7}}
