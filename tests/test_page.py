@@ -9,7 +9,9 @@ from html.parser import HTMLParser
 import pytest
 from msgspec.structs import replace
 
+from pinspec.report.columns import arrange
 from pinspec.report.page import render_page
+from pinspec.report.page.details import case_details
 from pinspec.results.format import SpecRecord
 from records import INVALID, SUCCESS, case, pinspec, step, timed, write_run
 
@@ -130,6 +132,13 @@ def test_the_page_opens_on_what_differs_and_what_failed(runs):
     ) in Markup(render_page(runs)).words
 
 
+def test_the_command_for_an_opt_in_case_includes_its_tag(tmp_path):
+    run = write_run(tmp_path, [case("demo/fault", {"n": 1})])
+    run.add(SpecRecord("demo/fault", "A kernel faults", "required", "", tags=("kernel", "disruptive")))
+    (found,) = case_details(arrange([run]))["cases"]
+    assert found["command"] == "pinspec run 'demo/fault[n=1]' --include disruptive"
+
+
 def test_the_page_is_one_file(runs, tmp_path):
     assert pinspec("report", tmp_path, "--output", tmp_path / "out" / "page.html") == (0, "", "")
     (path,) = (tmp_path / "out").iterdir()
@@ -194,7 +203,7 @@ def test_an_open_row_has_the_steps_beside_the_yaml(browser, runs):
     assert browser.shown(".panel button") == ["10.2 pass", "11.0 to 13.0 pass"]
     assert browser.shown(".command") == ["pinspec run 'demo/moving[n=2]'"]
     assert browser.shown(".yaml .marked") == ["title: Old runtimes refuse it", "- register: data"]
-    assert browser.shown(".panel dd")[0] == "observed: undocumented; what measured versions do"
+    assert browser.shown(".panel dd")[0] == "observed: undocumented"
     assert browser.each(".panel a", "each.href") == ["https://example.org/a"]
     browser.each(".panel button:first-child", "each.click()")
     observed, expected = f"{INVALID} differs between targets", f"{INVALID} required"

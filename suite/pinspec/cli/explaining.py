@@ -40,7 +40,7 @@ def explain(
     from pinspec.report.explain.search import search
     from pinspec.results.files import RECORDED, read_runs
 
-    results = arrange(read_runs(paths or [RECORDED]))
+    results = arrange(read_runs(paths or [RECORDED], samples=False))
     found = search(" ".join(text), gather_rules(results))
     if not found.matches:
         for line in (*results.warnings(), *found.notes, _NO_MATCH):

@@ -73,10 +73,10 @@ def _introduce(began: Began) -> str:
 
 
 def _report(runs: list[Run]) -> None:
-    from pinspec.report.terminal import summarise
+    from pinspec.report.terminal import location, summarise
 
     print(summarise(runs), flush=True)
-    say(f"Results: {runs[0].path if len(runs) == 1 else runs[0].path.parent}")
+    say(f"Results: {location(runs)}")
 
 
 @contextmanager

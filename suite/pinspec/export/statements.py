@@ -131,9 +131,9 @@ class Statements:
 
     def _observe(self, op: ops.Observe) -> list[str]:
         field, source = literal(op.field), self._values.place(op.source)
-        if op.form == "pointer" and op.relative_to is None:
-            return [f"observe_pointer({field}, {source});"]
-        if op.form == "pointer" and op.relative_to is not None:
+        if op.form == "pointer":
+            if op.relative_to is None:
+                return [f"observe_pointer({field}, {source});"]
             return [f"compare_pointer({field}, {source}, {self._values.value(op.relative_to)});"]
         if op.optional:
             return [f"if ({source} == {value}) observe({field}, {literal(word)});" for value, word in op.names]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
@@ -88,6 +88,17 @@ class Results:
             if column.target.unfinished or any(case.kind == kind for case in column.cases.values())
         ]
 
+    def only(self, spec: str) -> "Results":
+        """Tabulating one spec takes next to no time, unlike the whole catalogue."""
+        columns = [
+            replace(column, cases={name: case for name, case in column.cases.items() if case.spec == spec})
+            for column in self.columns
+        ]
+        return replace(self, columns=columns)
+
+    def runtimes(self) -> str:
+        return ", ".join(dict.fromkeys(column.target.environment.runtime for column in self.columns))
+
     def title(self, spec: str) -> str:
         return self.specs[spec].title if spec in self.specs else ""
 
@@ -107,6 +118,12 @@ def on_which(chosen: Collection[Column], columns: Sequence[Column]) -> str:
         return ""
     names = [[column.short_name for column in stretch] for stretch in stretches]
     return f" on {listing([f'{each[0]} to {each[-1]}' if len(each) > 2 else ', '.join(each) for each in names])}"
+
+
+def versions(chosen: Sequence[Column], columns: Sequence[Column]) -> str:
+    """Such as `9.2 to 10.2`. Never `all`, since some of the runs may lack the spec."""
+    whole = " to ".join(dict.fromkeys([chosen[0].short_name, chosen[-1].short_name]))
+    return on_which(chosen, columns).removeprefix(" on ") or whole
 
 
 def arrange(runs: Sequence[Run]) -> Results:

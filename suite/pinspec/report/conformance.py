@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from pinspec.report.answers import Answer, answer, step_changes, telling_steps
+from pinspec.report.answers import MISSING, Answer, answer, step_changes, telling_steps
 from pinspec.report.columns import Column, Results
 from pinspec.report.document import Block, Paragraph
 from pinspec.report.grids import GridRow, absent_columns, lay_out, on_one_line, spec_heading
@@ -70,6 +70,14 @@ def conformance_blocks(results: Results) -> list[Block]:
     return [*lay_out(rows, columns), *twins_key(results), *absent_columns(results, "conformance")]
 
 
+def by_answer(row: Row, columns: Sequence[Column]) -> dict[Answer, list[Column]]:
+    """A version that did not run the cases has no answer, unless none ran them."""
+    having: dict[Answer, list[Column]] = {}
+    for each, column in zip(row.answers, columns, strict=True):
+        having.setdefault(each, []).append(column)
+    return {each: where for each, where in having.items() if each.verdict not in ("skip", MISSING)} or having
+
+
 def changes_remark(row: Row) -> str:
     """Between two columns it goes without saying."""
     return f"Changes at {', '.join(row.changes)}." if row.changes and len(row.answers) > 2 else ""
@@ -121,5 +129,5 @@ def _changes(records: Sequence[CaseRecord | None], all_series: list[_Series]) ->
 
 
 def _worst(answers: Sequence[Answer]) -> str:
-    order = [*VERDICTS[:2], "missing", *VERDICTS[2:]]
+    order = [*VERDICTS[:2], MISSING, *VERDICTS[2:]]
     return min((each.verdict for each in answers), key=order.index)

@@ -8,11 +8,11 @@ from urllib.parse import quote
 
 from pinspec.errors import PinspecError
 from pinspec.report.answers import Answer, StepChange, step_changes, step_name
-from pinspec.report.columns import Column, Results, arrange
-from pinspec.report.conformance import Row, conformance_rows
+from pinspec.report.columns import Column, Results, arrange, versions
+from pinspec.report.conformance import Row, by_answer, conformance_rows
 from pinspec.report.document import Paragraph, one_line
-from pinspec.report.explain.groups import by_answer, describe_ids, only_spec, runtimes, versions
 from pinspec.report.markdown import as_markdown
+from pinspec.report.splits import describe_ids
 from pinspec.report.words import count, listing, natural
 from pinspec.results import files
 from pinspec.results.format import CaseRecord, SpecRecord
@@ -78,7 +78,7 @@ def _hardware(results: Results) -> str:
     drivers = sorted({target.driver for target in targets}, key=natural)
     return _prose(
         f"The runs cover {count(len(targets), 'target')} on {' and '.join(machines)}. "
-        f"Runtimes: {runtimes(results)}. Drivers: {', '.join(drivers)}. Other hardware can answer differently."
+        f"Runtimes: {results.runtimes()}. Drivers: {', '.join(drivers)}. Other hardware can answer differently."
     )
 
 
@@ -89,7 +89,7 @@ def _differences(results: Results, by_spec: dict[str, list[Row]]) -> Iterator[st
     for spec, rows in by_spec.items():
         if changes := _changes_of(rows, columns):
             first = next(iter(changes))
-            entry = _change_entry(only_spec(results, spec), results.specs[spec], changes)
+            entry = _change_entry(results.only(spec), results.specs[spec], changes)
             entries.setdefault(first.version, {}).setdefault(_becomes(first), []).append(entry)
     for version in sorted(entries, key=natural):
         yield f"### From {_version_name(version)}"
@@ -99,7 +99,7 @@ def _differences(results: Results, by_spec: dict[str, list[Row]]) -> Iterator[st
 
 
 def _change_entry(one_spec: Results, spec: SpecRecord, changes: dict[_Change, list[str]]) -> str:
-    first, *others = (_code(each.step) + _with(describe_ids(one_spec, ids)) for each, ids in changes.items())
+    first, *others = (_code(each.step) + _with(describe_ids(one_spec.cases, ids)) for each, ids in changes.items())
     later = zip(list(changes)[1:], others, strict=True)
     details = [f"From {_version_name(each.version)}, {_becomes(each)}: {where}" for each, where in later]
     return _entry(spec, details, f": {first}")
@@ -139,9 +139,7 @@ def _becomes(change: _Change) -> str:
 def _deviations(results: Results, by_spec: dict[str, list[Row]]) -> Iterator[str]:
     known = [spec for spec, rows in by_spec.items() if any(a.verdict == "known" for row in rows for a in row.answers)]
     if known:
-        yield "\n".join(
-            _entry(results.specs[spec], _deviation_details(only_spec(results, spec), spec)) for spec in known
-        )
+        yield "\n".join(_entry(results.specs[spec], _deviation_details(results.only(spec), spec)) for spec in known)
 
 
 def _deviation_details(one_spec: Results, spec: str) -> Iterator[str]:
@@ -167,8 +165,9 @@ def _describe_deviation(seen: Sequence[_Sighting], one_spec: Results, columns: S
     others = {each.case for each in seen} - alike
     return (
         f"On {_prose(versions([column for column in columns if column in affected], columns))}, "
-        f"{_code(step_name(example.step))}{_with(describe_ids(one_spec, alike))} gives {_code(example.observed)}, "
-        f"not {_code(example.expected)}." + (f" Likewise {count(len(others), 'more case')}." if others else "")
+        f"{_code(step_name(example.step))}{_with(describe_ids(one_spec.cases, alike))} "
+        f"gives {_code(example.observed)}, not {_code(example.expected)}."
+        + (f" Likewise {count(len(others), 'more case')}." if others else "")
     )
 
 
@@ -179,9 +178,7 @@ def _sources(spec: SpecRecord) -> str:
 def _corruptions(results: Results, by_spec: dict[str, list[Row]]) -> Iterator[str]:
     specs = (results.specs[name] for name in by_spec)
     entries = [
-        _entry(
-            spec, _bytes_read(only_spec(results, spec.id), by_spec[spec.id]), spec.about and f". {_prose(spec.about)}"
-        )
+        _entry(spec, _bytes_read(results.only(spec.id), by_spec[spec.id]), spec.about and f". {_prose(spec.about)}")
         for spec in specs
         if _CORRUPTING in spec.tags
     ]
@@ -199,7 +196,7 @@ def _bytes_read(one_spec: Results, rows: Sequence[Row]) -> list[str]:
             agreed = all(other == reading for other, _ in readings)
             only = "" if agreed else f" on {_prose(versions(where, columns))}"
             cases.setdefault((reading, only), []).extend(row.ids)
-    return [f"{text}{_with(describe_ids(one_spec, ids))}{only}" for (text, only), ids in cases.items() if text]
+    return [f"{text}{_with(describe_ids(one_spec.cases, ids))}{only}" for (text, only), ids in cases.items() if text]
 
 
 def _reading(answer: Answer) -> str:

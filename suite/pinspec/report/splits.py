@@ -1,11 +1,12 @@
 """Describes some of a spec's cases by the fewest parameters that pick them out, such as `distance<0`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import reduce
 from itertools import combinations
 from operator import and_, or_
 
 from pinspec.report.words import count, listing
+from pinspec.results.format import CaseRecord
 from pinspec.steps.quantities import parse_quantity
 
 ABSENT = "(none)"
@@ -74,6 +75,12 @@ def describe_cases(splitter: Splitter, places: Sequence[int]) -> str:
     if len(alternatives) > _MOST_ALTERNATIVES:
         return f"{listing(alternatives, _MOST_ALTERNATIVES - 1, ' or ')} ({count(len(places), 'case')})"
     return " or ".join(alternatives) or "all"
+
+
+def describe_ids(cases: Sequence[CaseRecord], ids: Collection[str]) -> str:
+    """`cases` are all those of one spec."""
+    splitter = Splitter([case.parameters for case in cases])
+    return describe_cases(splitter, [place for place, case in enumerate(cases) if case.id in ids])
 
 
 def _bound(values: list[str], rest: list[str]) -> str:

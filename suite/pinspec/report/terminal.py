@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from pathlib import Path
 
 from pinspec.errors import printable
 from pinspec.report.columns import Results, arrange
@@ -23,10 +24,13 @@ def summarise(runs: Sequence[Run]) -> str:
     warnings: list[Block] = [Items("Warnings", found)] if (found := results.warnings()) else []
     if len({case.spec for case in results.cases}) <= _MOST_SPECS_IN_FULL:
         return as_text([*warnings, *_tables(results), *verdict_counts(results)])
-    where = runs[0].path if len(runs) == 1 else runs[0].path.parent
     # Outside the blocks, which would wrap it.
-    command = printable(f"For the full tables:\npinspec report {shlex.quote(str(where))}")
+    command = printable(f"For the full tables:\npinspec report {shlex.quote(str(location(runs)))}")
     return f"{as_text([*warnings, *summary_blocks(results, _MOST_LISTED)])}\n\n{command}"
+
+
+def location(runs: Sequence[Run]) -> Path:
+    return runs[0].path if len(runs) == 1 else runs[0].path.parent
 
 
 def _tables(results: Results) -> list[Block]:

@@ -25,6 +25,7 @@ class Scale(NamedTuple):
 
     unit: str
     seconds: float = 0
+    """How long the unit is. Zero for a rate."""
 
     @classmethod
     def suiting(cls, timing: Timing) -> "Scale":

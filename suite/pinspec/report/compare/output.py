@@ -10,7 +10,7 @@ from pinspec.report.compare.changes import KINDS, Change, Comparison
 from pinspec.report.document import Block, Heading, Items, Paragraph, Table, text_frame
 from pinspec.report.formats import as_csv
 from pinspec.report.markdown import as_markdown
-from pinspec.report.splits import Splitter, describe_cases
+from pinspec.report.splits import describe_ids
 from pinspec.report.text import as_text
 from pinspec.report.words import count, listing
 from pinspec.results.format import CaseRecord
@@ -99,7 +99,4 @@ def _table(changes: Sequence[Change], comparison: Comparison) -> Table:
 def _cases_in_words(records: Sequence[CaseRecord], ids: Sequence[str]) -> str:
     if not records:
         return ""
-    chosen = set(ids)
-    places = [place for place, record in enumerate(records) if record.id in chosen]
-    words = describe_cases(Splitter([record.parameters for record in records]), places)
-    return records[0].spec if len(places) == len(records) else f"{records[0].spec} {words}"
+    return records[0].spec if len(ids) == len(records) else f"{records[0].spec} {describe_ids(records, set(ids))}"

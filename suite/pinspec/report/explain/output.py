@@ -1,52 +1,42 @@
 """Prints the rules that were found, each with its basis, its answers and the commands that repeat it."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from pinspec.plan import Basis
 from pinspec.report.columns import Results
 from pinspec.report.document import Block, Heading, Items, Paragraph, Table, one_line, text_frame
-from pinspec.report.explain.groups import Group, answer_groups, only_spec, rate_groups, runtimes
+from pinspec.report.explain.groups import Group, answer_groups, rate_groups
 from pinspec.report.explain.rules import Rule
 from pinspec.report.explain.search import Found, Match
 from pinspec.report.grids import stacked
+from pinspec.report.specs import BASIS_MEANINGS, run_command
 from pinspec.report.text import as_text
 from pinspec.report.words import count, listing
 from pinspec.results.verdicts import judge
-from pinspec.spec.model import OPT_IN_TAGS
 
 _MOST_GROUPS = 4
 _MOST_NAMED = 5
-_MEANINGS: dict[Basis, str] = {
-    "required": "required (promised or relied on)",
-    "observed": "observed (undocumented)",
-    "undefined": "undefined (anything may happen)",
-}
 
 
 def render(found: Found, results: Results, limit: int) -> str:
     shown, others = found.matches[:limit], [match.rule.spec.id for match in found.matches[limit:]]
     more = [f"Also matching: {listing(others, _MOST_NAMED)}. --limit shows more."] if others else []
+    ending = [*more, f"{results.caption} Runtimes: {results.runtimes()}.", *results.warnings()]
     sections = [
-        _compact([Paragraph(note) for note in found.notes]),
+        _compact(map(Paragraph, found.notes)),
         *(_rule_text(match, results, whole=found.by_id) for match in shown),
-        _compact(
-            [
-                Paragraph(line)
-                for line in (*more, f"{results.caption} Runtimes: {runtimes(results)}.", *results.warnings())
-            ]
-        ),
+        _compact(map(Paragraph, ending)),
     ]
     return "\n\n".join(filter(None, sections))
 
 
-def _compact(blocks: Sequence[Block]) -> str:
+def _compact(blocks: Iterable[Block]) -> str:
     return "\n".join(as_text([block]) for block in blocks)
 
 
 def _rule_text(match: Match, results: Results, whole: bool) -> str:
     rule, spec = match.rule, match.rule.spec
-    one_spec = only_spec(results, spec.id)
+    one_spec = results.only(spec.id)
     groups = [*answer_groups(one_spec, match.case_ids), *rate_groups(one_spec, match.case_ids)]
     shown = groups if whole else _choose(groups, rule.timed)
     left = sum(len(group.ids) for group in groups) - sum(len(group.ids) for group in shown)
@@ -84,7 +74,7 @@ def _basis(match: Match) -> list[str]:
     records = [record for record in match.rule.records if record.id in match.case_ids]
     findings = [finding for record in records for finding in judge(record).findings if finding.step.expectations]
     bases = {finding.expectation.basis for finding in findings} or {match.rule.spec.basis}
-    named = [meaning for basis, meaning in _MEANINGS.items() if basis in bases]
+    named = [f"{basis} ({meaning})" for basis, meaning in BASIS_MEANINGS.items() if basis in bases]
     basis = named[0] if len(named) == 1 else ", ".join(f"partly {meaning}" for meaning in named)
     notes = dict.fromkeys(finding.note for finding in findings if finding.note)
     measured = match.rule.timed and not findings
@@ -92,7 +82,6 @@ def _basis(match: Match) -> list[str]:
 
 
 def _commands(rule: Rule, shown: Sequence[Group]) -> list[list[str]]:
-    opt_in = [word for tag in OPT_IN_TAGS if tag in rule.spec.tags for word in ("--include", tag)]
     example = max(shown, key=lambda group: group.notable).ids[0]
     export = [] if rule.timed else [["pinspec", "export", example]]
-    return [["pinspec", "run", rule.spec.id, *opt_in], *export]
+    return [run_command(rule.spec.id, rule.spec.tags), *export]

@@ -9,6 +9,7 @@ from pinspec.errors import printable
 from pinspec.report.answers import MISSING
 from pinspec.report.columns import Column, Results, on_which
 from pinspec.report.page.links import case_link, web_address
+from pinspec.report.specs import BASIS_MEANINGS, run_command
 from pinspec.report.throughput import Scale
 from pinspec.report.words import figure, time_unit
 from pinspec.results.format import CaseRecord, SpecRecord, StepRecord, Timing
@@ -16,12 +17,6 @@ from pinspec.results.verdicts import Finding, judge
 
 Item = TypeVar("Item", bound=Hashable)
 Json = dict[str, object]
-
-_BASES = {
-    "required": "promised, or relied on by the spec's author",
-    "observed": "undocumented; what measured versions do",
-    "undefined": "misuse; anything may happen",
-}
 
 
 class _Step(NamedTuple):
@@ -65,12 +60,12 @@ def case_details(results: Results) -> Json:
         alike: dict[_Outcome, list[Column]] = {}
         for column in columns[case.kind]:
             alike.setdefault(_outcome(column, case.id, specs, steps), []).append(column)
-        cases.append(_case(case, alike, columns[case.kind]))
+        cases.append(_case(case, results.specs.get(case.spec), alike, columns[case.kind]))
     return {
         "cases": cases,
         "specs": [_spec(records[key]) for key in specs.places],
         "steps": [{name: value for name, value in step._asdict().items() if value != ""} for step in steps.places],
-        "bases": _BASES,
+        "bases": BASIS_MEANINGS,
     }
 
 
@@ -94,7 +89,9 @@ def _step(step: StepRecord, finding: Finding | None) -> _Step:
     return _Step(*about, (step.line, finding.expectation.line), observed, expected, basis, finding.verdict, note)
 
 
-def _case(case: CaseRecord, alike: dict[_Outcome, list[Column]], columns: Sequence[Column]) -> Json:
+def _case(
+    case: CaseRecord, spec: SpecRecord | None, alike: dict[_Outcome, list[Column]], columns: Sequence[Column]
+) -> Json:
     outcomes = [
         outcome._asdict()
         | {
@@ -104,7 +101,7 @@ def _case(case: CaseRecord, alike: dict[_Outcome, list[Column]], columns: Sequen
         }
         for outcome, chosen in alike.items()
     ]
-    command = printable(f"pinspec run {shlex.quote(case.id)}")
+    command = printable(shlex.join(run_command(case.id, spec.tags if spec else ())))
     return {"id": printable(case.id), "link": case_link(case.id), "command": command, "outcomes": outcomes}
 
 

@@ -1,0 +1,17 @@
+"""What `explain` and the page both say of a spec: how far it binds, and how to run it."""
+
+from collections.abc import Collection
+
+from pinspec.plan import Basis
+from pinspec.spec.model import OPT_IN_TAGS
+
+BASIS_MEANINGS: dict[Basis, str] = {
+    "required": "promised or relied on",
+    "observed": "undocumented",
+    "undefined": "anything may happen",
+}
+
+
+def run_command(name: str, tags: Collection[str]) -> list[str]:
+    """`name` is the id of a spec or of one of its cases, and `tags` are the spec's."""
+    return ["pinspec", "run", name, *(word for tag in OPT_IN_TAGS if tag in tags for word in ("--include", tag))]
