@@ -12,7 +12,7 @@ import sys
 from itertools import permutations
 from pathlib import Path
 
-from pinspec.runner.libraries import default_runtime
+from pinspec.runner.choices import default_runtime
 
 SLOWED_SPECS = ("throughput/link-health", "throughput/alignment", "throughput/memory-kinds")
 SLOW_RUNTIME = """

@@ -1,6 +1,6 @@
 """Times the conformance catalogue on the GPU in each way of running it, and checks that all observe the same.
 
-python benchmarks/catalogue.py OUT [--repeats 10] [--shuffles 3] [--isolate] [--pytest]
+python benchmarks/catalogue.py OUT [--repeats 10] [--shuffles 3] [--isolate] [--pytest] [--all-runtimes]
 """
 
 import argparse
@@ -31,22 +31,29 @@ def main() -> None:
     parser.add_argument("--shuffles", type=int, default=3)
     parser.add_argument("--isolate", action="store_true", help="also run a process for each case, for minutes")
     parser.add_argument("--pytest", action="store_true")
+    parser.add_argument("--all-runtimes", action="store_true", help="also time one run on every runtime here")
     given = parser.parse_args()
     ways = [("default", [*RUN, "--out"])] * given.repeats
     ways += [("shuffle", [*RUN, "--shuffle", str(seed), "--out"]) for seed in range(given.shuffles)]
     ways += [("pytest", [*PYTEST, "--pinspec-out"])] * given.pytest
     ways += [("isolate", [*RUN, "--isolate", "--out"])] * given.isolate
-    runs: list[Run] = []
+    ways += [("all-runtimes", [*RUN, "--runtime", "all", "--out"])] * given.all_runtimes
+    first: Run | None = None
     times: dict[str, list[float]] = {}
     differing = 0
     for number, (way, command) in enumerate(ways):
         folder, start = given.out / f"{number:02}-{way}", time.perf_counter()
         status = subprocess.run([*command[:-1], f"{command[-1]}={folder}"], capture_output=True, check=False).returncode
         times.setdefault(way, []).append(time.perf_counter() - start)
-        runs += read_runs([folder])
-        verdicts = Counter(judge(case).verdict for case in runs[-1].cases.values())
-        differing += len(found := differences(runs[0], runs[-1]))
-        print(f"{way}: {times[way][-1]:.1f} s, status {status}, {dict(verdicts)}, {len(found)} differ {found[:5]}")
+        runs = read_runs([folder])
+        first = first or runs[0]
+        verdicts = Counter(judge(case).verdict for run in runs for case in run.cases.values())
+        same_target = [run for run in runs if run.header.environment.runtime == first.header.environment.runtime]
+        differing += len(found := [name for run in same_target for name in differences(first, run)])
+        print(
+            f"{way}: {times[way][-1]:.1f} s, {len(runs)} targets, status {status}, {dict(verdicts)}, "
+            f"{len(found)} differ {found[:5]}"
+        )
     for way, seconds in times.items():
         print(f"{way}: median {median(seconds):.1f} s, {median(seconds) / median(times['default']):.2f}x the default")
     sys.exit(bool(differing))

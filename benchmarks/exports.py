@@ -29,7 +29,7 @@ from pinspec.plan import SUCCESSES, walk
 from pinspec.results.files import Run, read_run
 from pinspec.results.format import CaseRecord, Environment
 from pinspec.results.verdicts import behaviour, describe
-from pinspec.runner.libraries import select_drivers, select_runtimes
+from pinspec.runner.choices import select_drivers, select_runtimes
 from pinspec.runner.tools import find_tool, read_report
 from pinspec.spec.lowering import Job
 from pinspec.spec.model import Case

@@ -34,6 +34,8 @@ def test_twenty_comparisons_of_250_unchanged_cases_raise_no_alarm():
         (timing(0.01, 0.01, 0.0101), timing(0.011, 0.011, 0.0111), "slower"),
         (timing(0.01), timing(0.011), "slower"),
         (timing(0.011), timing(0.01), "faster"),
+        (timing(0.01, two_way=True), timing(0.0115, two_way=True), "inconclusive"),
+        (timing(0.01, two_way=True), timing(0.013, two_way=True), "slower"),
         (timing(0.01), timing(0.0104), "same"),
         (timing(0.009, 0.01, 0.011), timing(0.01, 0.011, 0.012), "inconclusive"),
         (timing(2e-6, 2e-6, 2e-6), timing(2.2e-6, 2.2e-6, 2.2e-6), "inconclusive"),

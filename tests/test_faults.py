@@ -119,14 +119,20 @@ def test_control_c_while_timing(rig):
     assert "unfinished" in rig.command("report", "out").stdout.lower()
 
 
-def test_control_c_before_a_surprise_is_confirmed_leaves_it_out(rig):
+def test_control_c_before_a_surprise_is_confirmed_keeps_it_and_resuming_confirms_it(rig):
     rig.spec("a", WRONG)
-    rig.double(hang="cuInit", after=rig.folder / "later")
+    rig.spec("b", "\nsteps: get_last_error")
     events = rig.events()
-    next(events), (rig.folder / "later").touch(), next(events)
+    _, *finished = next(events), next(events), next(events)
     with pytest.raises(KeyboardInterrupt):
         events.throw(KeyboardInterrupt)
-    assert [verdicts(run) for run in rig.runs()] == [{"a[size=100]": "pass"}]
+    expected = {"a[size=100]": "pass", "a[size=200]": "fail", "b": "pass"}
+    assert [event.record.id for event in finished] == ["a[size=100]", "b"]
+    assert [verdicts(run) for run in rig.runs()] == [expected]
+    rig.double()
+    resumed = rig.run(resume=True)
+    assert (verdicts(resumed), len(rig.callers("cudaHostRegister")), len(rig.runs())) == (expected, 2, 1)
+    assert not any(case.unconfirmed for case in resumed.cases.values())
 
 
 def test_resuming_goes_on_with_each_target_where_it_stopped(rig):

@@ -17,6 +17,7 @@ from rattler import Subdir
 
 from pinspec.errors import PinspecError, TargetError
 from pinspec.runner import libraries
+from pinspec.runner.cache import cache_shelf
 from pinspec.runner.fetch import fetch
 from pinspec.runner.fetch.condarc import conda_forge
 
@@ -141,7 +142,7 @@ def test_a_major_version_means_its_newest_even_when_an_older_one_is_cached(mirro
 def test_only_the_needed_libraries_are_kept_and_progress_is_plain_when_piped(server, cache, capfd):
     _, driver = fetch(["10.2"], ["590"])
     assert driver == (
-        libraries.cache_shelf("drivers") / "590.48.01/libcuda.so.590.48.01",
+        cache_shelf("drivers") / "590.48.01/libcuda.so.590.48.01",
         "590.48.01",
         "cache",
     )

@@ -11,6 +11,7 @@ from pinspec.runner.options import Options
 
 GIB = 1 << 30
 FAKE_NVRTC = """
+def getVersion(): return 13, 0
 createProgram = lambda source, name, headers, names: name
 def compileProgram(program, options): assert options == ["--gpu-architecture=sm_90"], "no such architecture"
 getCUBIN = str.encode
@@ -69,7 +70,8 @@ class Nvml:
         self.nvmlDeviceGetHandleByIndex = lambda number: installed[number] or [][0]
         self.nvmlDeviceGetMaxMigDeviceCount = lambda gpu: 7 if isinstance(gpu, list) else 0
         self.nvmlDeviceGetMigDeviceHandleByIndex = list.__getitem__
-        self.nvmlDeviceGetUUID = self.nvmlDeviceGetName = str
+        self.nvmlDeviceGetUUID = str
+        self.nvmlDeviceGetName = lambda gpu: "Slow" if "slow" in gpu else "Fast"
 
 
 @pytest.mark.parametrize(
@@ -95,8 +97,18 @@ def test_a_job_runs_on_its_own_gpus_only(rig, monkeypatch, installed, visible, a
 def test_another_jobs_gpu_cannot_be_named(rig, monkeypatch):
     monkeypatch.setattr(gpus, "_nvml", lambda: Nvml("GPU-aa", "GPU-bb"))
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "1")
-    with pytest.raises(TargetError, match=r"those visible are: 1 \(GPU-bb\)"):
+    with pytest.raises(TargetError, match=r"those visible are: 1 \(Fast\)"):
         targets.choose_targets(Options(runtime=[rig.runtime], device=["0"]))
+
+
+def test_numbers_that_cuda_gives_by_speed_are_not_taken_for_slots(rig, monkeypatch):
+    monkeypatch.setattr(gpus, "_nvml", lambda: Nvml("GPU-slow", "GPU-bb"))
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    options = Options(runtime=[rig.runtime], device=["all"])
+    with pytest.raises(TargetError, match="set CUDA_DEVICE_ORDER=PCI_BUS_ID"):
+        targets.choose_targets(options)
+    monkeypatch.setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID")
+    assert [target.gpu.uuid for target in targets.choose_targets(options)] == ["GPU-slow"]
 
 
 @pytest.mark.parametrize(
@@ -147,3 +159,9 @@ def test_a_cache_that_cannot_be_written_is_not_blamed_on_cupy(rig, monkeypatch):
     (rig.folder / "cache").touch()
     with pytest.raises(TargetError, match=r"cannot write to the cache .* set PINSPEC_CACHE"):
         compile_with(rig, monkeypatch, FAKE_NVRTC)
+
+
+def test_a_cubin_that_the_driver_could_not_load_never_enters_the_cache(rig, monkeypatch):
+    with pytest.raises(TargetError, match=r"its NVRTC is that of CUDA 13\); this driver needs `.+ cupy-cuda12x "):
+        compile_with(rig, monkeypatch, FAKE_NVRTC, "12.4")
+    assert not (rig.folder / "cache").exists()

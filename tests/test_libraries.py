@@ -7,15 +7,9 @@ import pytest
 
 from pinspec.errors import TargetError
 from pinspec.runner import libraries
-from pinspec.runner.libraries import (
-    cache_folder,
-    cache_shelf,
-    default_runtime,
-    find_drivers,
-    find_runtimes,
-    select_drivers,
-    select_runtimes,
-)
+from pinspec.runner.cache import cache_folder, cache_shelf
+from pinspec.runner.choices import default_runtime, select_drivers, select_runtimes
+from pinspec.runner.libraries import find_drivers, find_runtimes
 
 
 @pytest.fixture(autouse=True)
@@ -239,7 +233,7 @@ def test_a_cache_whose_links_became_copies_still_gives_the_versioned_files(root,
 def test_the_default_runtime_is_found_without_slow_imports(root):
     wheel(root, "nvidia_cuda_runtime", "13.7.1", "cu13/lib/libcudart.so.13")
     program = (
-        "import sys; from pinspec.runner.libraries import default_runtime;"
+        "import sys; from pinspec.runner.choices import default_runtime;"
         "slow = {'importlib.metadata', 'platformdirs', 'ctypes'};"
         "print(default_runtime().version, *slow & set(sys.modules))"
     )

@@ -3,7 +3,7 @@
 import pytest
 
 from pinspec.plan import Assign, Call, Guard, Record, Spawn, Watch
-from specimens import lower, names
+from specimens import lower, names, refusal
 
 BUFFERS = """
 buffers:
@@ -137,6 +137,10 @@ CAPTURE = "{begin_capture: per_thread}, {launch: fill, buffer: pinned, stream: p
         (f"{{register: mapped}}, reset, {FILL}", {}, True),
         (f"{{register: mapped}}, {{register: mapped, expect: cudaErrorInvalidValue}}, {FILL}", {}, False),
         (f"{DOUBTFUL}, {FILL}", {}, True),
+        (f"{{race: {{register: mapped}}}}, {FILL}", {}, True),
+        (f"{{race: [{{register: mapped}}, {FILL}], threads: 1}}", {}, False),
+        (f"{{register: mapped}}, {{race: {{register: heap}}}}, {FILL}", {}, False),
+        (f"{{race: {{allocate: mapped, allocation: device, size: 1}}}}, {FILL}", {}, True),
         (f"{DOUBTFUL}, {{launch: fill, buffer: mapped, when: {{tried: cudaSuccess}}}}", {}, False),
         (f"{{register: mapped, flags: read_only}}, {FILL}", {}, True),
         ("{register: mapped, flags: read_only}, {copy: mapped, to: device, via: kernel}", {}, False),
@@ -277,3 +281,29 @@ def test_a_numa_node_is_a_location_only_from_cuda_13():
     steps = "{allocate: unified, allocation: managed, size: 4KiB}, {prefetch: unified, to: numa_node}"
     assert job(steps, "12.9").record.skipped == "cudaMemPrefetchAsync takes a NUMA node from CUDA 13.0 on"
     assert dict(last_call(steps, "13.0").args[2].members)["type"].text == "cudaMemLocationTypeHostNuma"
+
+
+@pytest.mark.parametrize("allocation", ["host_alloc", "managed", "device"])
+def test_a_kernel_waits_on_the_success_of_an_allocation_whose_failure_would_not_end_the_case(allocation):
+    steps = f"{{allocate: mapped, allocation: {allocation}, size: 1, expect: cudaSuccess}}, {FILL}"
+    *_, allocating, launching = job(steps).plan.blocks
+    assert [guard.step for guard in launching.guards] == [allocating.step]
+
+
+@pytest.mark.parametrize(
+    ("steps", "message"),
+    [
+        ("reset, {copy: pinned, to: device, via: kernel, pieces: 4}", "which a reset destroys"),
+        ("reset, hold", "which a reset destroys"),
+        ("{create_stream: a}, {destroy_stream: a}, {query: a}", "there is no stream 'a'"),
+        ("{destroy_stream: per_thread}", "cannot be destroyed"),
+    ],
+)
+def test_what_is_destroyed_cannot_be_used(steps, message):
+    assert message in refusal(f"{BUFFERS}steps: [{steps}]")
+
+
+def test_a_batch_carries_its_hints():
+    call = last_call("{copy: pinned, to: device, via: batch, source_hint: host, target_hint: missing_device}")
+    hints = {name: dict(value.members) for name, value in call.args[4].items[0].members if isinstance(value, Record)}
+    assert (hints["srcLocHint"]["type"].text, hints["dstLocHint"]["id"]) == ("cudaMemLocationTypeHost", 1000)

@@ -153,3 +153,25 @@ def test_registering_in_chunks_unregisters_each_after_its_copy_has_ended():
             2,
             3,
         ]
+
+
+@pytest.mark.parametrize(("flags", "by_kernel"), [("default", True), ("read_only", False)])
+def test_no_kernel_writes_the_pattern_into_a_read_only_registration(flags, by_kernel):
+    _, before, _, _ = measured("{measure: {copy: host, to: device, async: true}}", f"registered, flags: {flags}")
+    assert ("pattern" in names(before)) == by_kernel
+
+
+UP, DOWN = "{copy: host, to: device, async: true}", "{copy: spare, to: other, stream: per_thread}"
+
+
+@pytest.mark.parametrize(
+    ("step", "two_way"),
+    [
+        (f"measure: {UP}", False),
+        (f"measure: [{UP}, {{copy: device, to: spare}}]", False),
+        (f"measure: [{UP}, {DOWN}]", True),
+        (f"measure: {UP}, against: {DOWN}", True),
+    ],
+)
+def test_a_measurement_knows_whether_its_bytes_cross_the_link_both_ways(step, two_way):
+    assert measured(f"{{allocate: other, allocation: host_alloc, size: 1MiB}}, {{{step}}}")[0].two_way == two_way

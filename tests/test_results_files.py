@@ -88,9 +88,12 @@ def test_any_label_gives_a_new_file_in_the_folder(tmp_path, label):
     assert [read_run(path).header.label for path in tmp_path.iterdir()] == [label, label]
 
 
-def test_recording_replaces_the_old_runs_byte_for_byte(tmp_path):
+@pytest.mark.parametrize(
+    ("data", "name"), [(WHOLE, "a.jsonl"), (gzip.compress(WHOLE), "a.jsonl.gz")], ids=["text", "gz"]
+)
+def test_recording_replaces_the_old_runs_byte_for_byte(tmp_path, data, name):
     written(tmp_path / "recorded", b"", "old.jsonl.gz")
-    replace_recorded(written(tmp_path / "new", WHOLE).parent, tmp_path / "recorded")
+    replace_recorded(written(tmp_path / "new", data, name).parent, tmp_path / "recorded")
     (path,) = (tmp_path / "recorded").iterdir()
     assert (path.name, gzip.decompress(path.read_bytes())) == ("NVIDIA-H100-80GB-HBM3_580.178.04_13.0.jsonl.gz", WHOLE)
 

@@ -180,6 +180,19 @@ def test_a_gpu_that_goes_away_leaves_the_run_to_be_resumed(rig):
     assert Counter(verdicts(rig.run(resume=True)).values()) == {"pass": 21}
 
 
+def test_a_failure_is_kept_and_shown_if_the_gpu_goes_away_before_it_is_confirmed(rig):
+    rig.spec("a", WRONG)
+    rig.spec("b", BYSTANDER.replace("[100, 200]", "{from: 1, to: 1MiB, times: 2}") + "    basis: undefined\n")
+    rig.double(fail="cuInit", after=rig.folder / "gone")
+    events = rig.events()
+    next(events)
+    (rig.folder / "gone").touch()
+    *finished, last = events
+    assert isinstance(last, Refused)
+    assert {event.record.id: judge(event.record).verdict for event in finished}["a[size=200]"] == "fail"
+    assert verdicts(rig.runs()[0])["a[size=200]"] == "fail"
+
+
 def test_managed_memory_above_what_is_free_is_never_requested(rig):
     rig.spec("a", BYSTANDER.replace("host_alloc", "managed").replace("host}", "managed}"))
     rig.double(free=199)

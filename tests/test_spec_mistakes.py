@@ -42,6 +42,7 @@ WRONG_STEPS = [
     # Expectations
     ("{reset: , expect: cudaErrorInvalidVaule}", "did you mean cudaErrorInvalidValue?"),
     ("{reset: , expect: 712}", "did you mean cudaErrorHostMemoryAlreadyRegistered?"),
+    ("{reset: , expect: 61}", "did you mean cudaErrorHostMemoryAlreadyRegistered?"),
     ("{reset: , expect: [cudaSuccess, cudaErrorNotReady]}", r"write \{status: \[a, b\]\}"),
     ("{reset: , expect: {bytes: 7}}", "does not observe 'bytes'"),
     ("{reset: , expect: {blocks: true}}", "add a hold step"),

@@ -235,3 +235,30 @@ def test_launch_blocking_is_recorded_but_kept_from_the_worker(rig, monkeypatch):
         ["1"],
     )
     list(events)
+
+
+def test_a_forked_child_can_race_after_its_parent_has(rig):
+    race = "race: {madvise: data, advice: populate}, threads: 2"
+    buffers = "buffers: {data: {allocation: mmap, size: 64KiB}}"
+    rig.spec("a", f"\n{buffers}\nsteps: [{{{race}}}, {{fork: kid}}, {{{race}, by: kid}}]")
+    assert rig.run().cases["a"].steps[-1].observed["outcomes"] == "2 ok"
+
+
+def test_an_offset_follows_its_buffer_when_that_is_placed(rig):
+    rig.spec(
+        "a",
+        """
+        buffers:
+          block: {allocation: malloc, size: 8KiB, alignment: 64}
+          first: {of: block, size: 4KiB}
+          second: {of: block, offset: 4KiB}
+        steps: [{write: block, bytes: 0}, {write: first}, {copy: first, to: second, via: cpu}, {read: second}]
+        """,
+    )
+    assert rig.run().cases["a"].steps[-1].observed["bytes"] == "pattern 1"
+
+
+def test_a_limit_on_address_space_binds_and_can_be_raised(rig):
+    mapping = "{{limit_address_space: {}}}, {{allocate: a, allocation: mmap, size: 64MiB, expect: {}}}".format
+    rig.spec("a", f"\nsteps: [{mapping('16MiB', 'ENOMEM')}, {mapping('1GiB', 'ok')}]")
+    assert [step.observed["status"] for step in rig.run().cases["a"].steps[1::2]] == ["ENOMEM", "ok"]

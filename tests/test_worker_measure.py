@@ -136,3 +136,38 @@ def test_a_surprising_ratio_is_confirmed_together_with_its_reference(rig):
     rig.double()
     assert verdicts(rig.run()) == {"a[size=4KiB]": "fail", "a[size=64KiB]": "pass"}
     assert len(set(rig.callers("cudaMemcpyAsync"))) == 3
+
+
+def test_a_failure_is_not_hidden_by_a_reference_with_no_timing(rig):
+    steps = '        expect: {speedup: "> 0"}\n      - {get_last_error: , expect: cudaErrorInvalidValue}'
+    rig.spec("a", RELATIVE + steps)
+    assert verdicts(rig.run(host_memory="32KiB"))["a[size=4KiB]"] == "fail"
+
+
+def test_a_reference_that_measures_nothing_gives_no_speedup(rig):
+    rig.spec("a", f"{RELATIVE}        when: {{size: 4KiB}}")
+    run = rig.run()
+    assert (set(verdicts(run).values()), run.cases["a[size=4KiB]"].timing.speedup) == ({"pass"}, None)
+
+
+def test_a_measurement_succeeds_whichever_library_made_its_last_call(rig):
+    rig.spec(
+        "a",
+        """
+        steps:
+          - measure: {register: data}
+            setup: {allocate: data, allocation: mmap, size: 64KiB}
+            teardown: [{unregister: data}, {free: data}]
+            expect: cudaSuccess
+        """,
+    )
+    assert verdicts(rig.run()) == {"a": "pass"}
+
+
+@pytest.mark.parametrize(("free", "alive"), [(1 << 30, 1), (8 << 30, 2)])
+def test_the_processes_of_a_timing_take_turns_on_a_full_gpu(rig, monkeypatch, free, alive):
+    counts = []
+    monkeypatch.setattr(gpus, "count_processes", lambda bus: counts.append(len(rig.processes())) or 0)
+    rig.spec("a", COPY)
+    rig.double(free=free)
+    assert (len(rig.run().cases["a"].timing.samples), max(counts)) == (2, alive)

@@ -1,4 +1,4 @@
-title: The cost of asking about a pointer
+title: The cost of asking whether a pointer is pinned
 about: Each figure includes a call from Python. The case that only peeks at the last error shows how much that is.
 matrix:
   query: [peek_last_error, attributes, driver_attributes, flags, device_pointer]

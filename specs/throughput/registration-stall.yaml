@@ -1,4 +1,5 @@
 title: The longest that a launch takes while another thread registers 128 MiB, whole or in chunks
+about: Registering memory slows down the kernel launches of other threads.
 sources: https://github.com/vllm-project/vllm/pull/51414
 matrix:
   chunks: [1, 16]

@@ -1,4 +1,5 @@
 title: Uploading 256 scattered pieces one by one, as a batch, by graph and by a gather kernel
+about: This is how the many small blocks of a KV cache are moved.
 sources: https://github.com/vllm-project/vllm/issues/57555
 matrix:
   size: [64KiB, 1MiB, 16MiB]

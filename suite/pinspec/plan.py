@@ -6,7 +6,7 @@ else that of its last subject call, else `ok`. A block stops at its first failed
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Literal
 
@@ -18,6 +18,7 @@ Observation = dict[str, str]
 Api = Literal["runtime", "driver"]
 Basis = Literal["required", "observed", "undefined"]
 Clock = Literal["host", "device"]
+Figure = Literal["seconds", "gb_per_s", "link_share", "speedup"]
 
 SUCCESS_OF = {"runtime": "cudaSuccess", "driver": "CUDA_SUCCESS"}
 SUCCESSES = frozenset({"ok", *SUCCESS_OF.values()})
@@ -273,6 +274,11 @@ class Plan(Struct, frozen=True, array_like=True):
     @property
     def holds_kernel(self) -> bool:
         return DEADLINE in self.variables
+
+
+def flags_in_words(flags: int, names: Mapping[int, str]) -> str:
+    """As `Observe` records them."""
+    return "+".join(names.get(1 << bit, str(1 << bit)) for bit in range(32) if flags >> bit & 1) or "default"
 
 
 def walk(ops: Iterable[Op]) -> Iterator[Op]:

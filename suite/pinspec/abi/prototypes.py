@@ -25,14 +25,12 @@ class Prototype(NamedTuple):
 # A line is `name(types)`, then optionally `since VERSION`, `as SYMBOL` and `returns TYPE`.
 # A later line for the same name takes over from its version on.
 _RUNTIME = """
-cudaDeviceGetAttribute(int*, cudaDeviceAttr, int)
 cudaDeviceReset()
 cudaDeviceSynchronize()
 cudaEventCreateWithFlags(cudaEvent_t*, unsigned int)
 cudaEventDestroy(cudaEvent_t)
 cudaEventElapsedTime(float*, cudaEvent_t, cudaEvent_t)
 cudaEventRecord(cudaEvent_t, cudaStream_t)
-cudaEventSynchronize(cudaEvent_t)
 cudaFree(void*)
 cudaFreeHost(void*)
 cudaGetLastError()

@@ -20,14 +20,13 @@ from pinspec.spec.selection import Filter, select
 
 _MOST_FAILURES_SHOWN = 3
 _FEWEST_FOR_A_BAR = 20
+_SECONDS_TO_LOWER = 0.0005
 
 
 def follow(engine: Engine, found: Sequence[Case], chosen: Filter, strict: bool, require_all: bool) -> int:
     """Runs the chosen cases, and gives the exit status."""
     cases, withheld = select(found, chosen)
-    # pandas loads while the GPU works. Frequent switches keep it from holding up the threads that feed workers.
-    sys.setswitchinterval(0.0002)
-    threading.Thread(target=import_module, args=["pinspec.report.terminal"], daemon=True).start()
+    _load_tables_meanwhile(len(cases))
     runs, finished, refused = _watch(engine, cases, chosen.include)
     failures = [each for each in finished if judge(each.record).fails(strict=strict, require_all=require_all)]
     for failure in failures[:_MOST_FAILURES_SHOWN]:
@@ -44,6 +43,14 @@ def follow(engine: Engine, found: Sequence[Case], chosen: Filter, strict: bool, 
     for run in idle:
         say(f"Nothing ran on runtime {run.header.environment.runtime}: {next(iter(run.cases.values())).skipped}.")
     return 1 if failures else TargetError.status if refused or idle else 0
+
+
+def _load_tables_meanwhile(cases: int) -> None:
+    """pandas loads while the GPU works, and so not before the cases are lowered."""
+    sys.setswitchinterval(0.0002)  # Or it would hold up the threads that feed workers.
+    loading = threading.Timer(cases * _SECONDS_TO_LOWER, import_module, ["pinspec.report.terminal"])
+    loading.daemon = True
+    loading.start()
 
 
 def _watch(engine: Engine, cases: Sequence[Case], include: Sequence[str]) -> tuple[list[Run], list[Finished], bool]:

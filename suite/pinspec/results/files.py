@@ -66,7 +66,7 @@ def read_runs(paths: Iterable[Path], samples: bool = True) -> list[Run]:
 
 def read_run(path: Path, samples: bool = True) -> Run:
     """Reads up to the last whole line, so that a file cut off by a crash or a full disk opens."""
-    lines = _read_bytes(path).split(b"\n")[:-1]
+    lines = read_bytes(path).split(b"\n")[:-1]
     run = Run(path, _decode_header(path, lines[0] if lines else b""))
     for number, line in enumerate(lines[1:], start=2):
         try:
@@ -78,7 +78,7 @@ def read_run(path: Path, samples: bool = True) -> Run:
 
 
 def read_header(path: Path) -> Header:
-    line, whole, _ = _read_bytes(path).partition(b"\n")
+    line, whole, _ = read_bytes(path).partition(b"\n")
     return _decode_header(path, line if whole else b"")
 
 
@@ -105,7 +105,7 @@ def _result_files(path: Path) -> list[Path]:
     return own or found
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         data = path.read_bytes()
         # Unlike gzip.decompress, this returns what there is of a cut-off file.

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from pinspec.plan import Basis, Clock, Guard, Observation
+from pinspec.plan import Basis, Clock, Figure, Guard, Observation
 
 FORMAT = 1
 
@@ -57,7 +57,7 @@ class Environment(_Part, frozen=True):
 
 
 class Bound(_Part, frozen=True):
-    field: Literal["seconds", "gb_per_s", "link_share", "speedup"]
+    field: Figure
     operator: Literal["<", "<=", ">", ">="]
     value: float
 
@@ -157,6 +157,8 @@ class CaseRecord(_Record, frozen=True, tag="case"):
     steps: tuple[StepRecord, ...] = ()
     skipped: str = ""
     error: str = ""
+    unconfirmed: bool = False
+    """A surprise that has yet to run in a fresh process. A later record of the case replaces this one."""
     timing: Timing | None = None
     first_try: "CaseRecord | None" = None
     """A surprising first run, kept when the fresh process that should confirm it disagreed."""

@@ -46,6 +46,8 @@ def judge(case: CaseRecord) -> Judgement:
         return judgement
     first = _judge_one_try(case.first_try)
     worst = min(first, judgement, key=lambda candidate: VERDICTS.index(candidate.verdict))
+    if first.reason == judgement.reason:
+        return worst._replace(reason=f"unstable: {first.reason}; another step differed between two tries")
     reason = f"unstable: at first {first.reason}; in a fresh process {judgement.reason or 'as expected'}"
     return worst._replace(reason=reason)
 
@@ -127,7 +129,12 @@ def _matches(found: Observation, values: Values) -> bool:
         return False
     if "outcomes" not in values and not _all_threads_succeeded(found):
         return False
-    return all(found.get(field) in accepted for field, accepted in values.items())
+    return all(_accepts(field, found.get(field), accepted) for field, accepted in values.items())
+
+
+def _accepts(field: str, value: str | None, accepted: tuple[str, ...]) -> bool:
+    """A step of several calls ends with the success of whichever library came last."""
+    return value in accepted or (field == "status" and value in SUCCESSES and not SUCCESSES.isdisjoint(accepted))
 
 
 def _all_threads_succeeded(found: Observation) -> bool:

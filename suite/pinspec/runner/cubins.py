@@ -1,6 +1,6 @@
 """The kernels, compiled by CuPy in a process of its own and kept in the cache.
 
-Run as a module, with an architecture and a path for each module, it is that process.
+Run as a module, with an architecture, a major version and a path for each module, it is that process.
 """
 
 import os
@@ -14,8 +14,8 @@ from pathlib import Path
 
 from pinspec.abi.kernels import MODULES, source_of
 from pinspec.errors import TargetError
+from pinspec.runner.cache import cache_folder
 from pinspec.runner.gpus import OLDEST_FOR_CUDA_13
-from pinspec.runner.libraries import cache_folder
 from pinspec.worker.protocol import Hello
 
 _NO_CUPY, _NO_ROOM = 4, 5
@@ -40,7 +40,7 @@ def cubin_path(module: str, architecture: str, cuda: str) -> Path:
 
 
 def _compile_elsewhere(architecture: str, cuda: str, paths: list[Path]) -> None:
-    command = [sys.executable, "-P", "-m", __name__, architecture, *map(str, paths)]
+    command = [sys.executable, "-P", "-m", __name__, architecture, cuda, *map(str, paths)]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode == 0:
         return
@@ -61,11 +61,13 @@ _REQUIREMENTS = {
 }
 
 
-def _compile(architecture: str, paths: list[Path]) -> None:
+def _compile(architecture: str, cuda: str, paths: list[Path]) -> None:
     try:
         from cupy.cuda import nvrtc
     except ModuleNotFoundError:
         sys.exit(_NO_CUPY)
+    if (own := nvrtc.getVersion()[0]) > int(cuda):
+        sys.exit(f"its NVRTC is that of CUDA {own}")
     for module, path in zip(MODULES, paths, strict=True):
         program = nvrtc.createProgram(source_of(module), f"{module}.cu", [], [])
         nvrtc.compileProgram(program, [f"--gpu-architecture=sm_{architecture}"])
@@ -88,4 +90,4 @@ def _store(cubin: bytes, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    _compile(sys.argv[1], [Path(path) for path in sys.argv[2:]])
+    _compile(sys.argv[1], sys.argv[2], [Path(path) for path in sys.argv[3:]])

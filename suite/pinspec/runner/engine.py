@@ -59,10 +59,11 @@ class Engine:
 
     def run(self, cases: Sequence[Case], include: Sequence[str] = ()) -> Generator[Event, None, None]:
         from pinspec.runner.session import host_budget, scratch_folder
+        from pinspec.spec.selection import with_references
 
         # Bad usage is reported as such on a machine with no GPU too.
         scratch_folder(self.options), host_budget(self.options)
-        cases = list(dict.fromkeys([*cases, *_references(cases)]))
+        cases = with_references(cases)
         if self._problem:
             yield self._refuse(None, self._problem, len(cases))
         else:
@@ -100,16 +101,6 @@ class Engine:
         if self.options.label:
             record_problem(self.options, planned, reason)
         return Refused(target, reason)
-
-
-def _references(cases: Sequence[Case]) -> list[Case]:
-    """The cases that these are measured against, and so on."""
-    found: dict[Case, None] = {}
-    for case in cases:
-        while case.reference and case.reference not in found:
-            case = case.reference
-            found[case] = None
-    return list(found)
 
 
 _CAUSES = {

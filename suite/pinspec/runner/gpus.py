@@ -66,6 +66,15 @@ def visible_gpus() -> list[Gpu]:
     return [gpu for gpu in gpus if any(answers_to(gpu, name.strip()) for name in allowed.split(","))]
 
 
+def numbers_are_ambiguous() -> bool:
+    """Whether CUDA_VISIBLE_DEVICES may allow other GPUs than its numbers say here."""
+    named = {name.strip() for name in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")}
+    if os.environ.get("CUDA_DEVICE_ORDER") == "PCI_BUS_ID" or not any(map(str.isdecimal, named)):
+        return False
+    whole = [gpu for gpu in _all_gpus() if gpu.uuid.startswith("GPU")]
+    return len({gpu.name for gpu in whole}) > 1 and any(str(gpu.number) not in named for gpu in whole)
+
+
 def answers_to(gpu: Gpu, name: str) -> bool:
     return name == str(gpu.number) or (len(name) > 4 and gpu.uuid.lower().startswith(name.lower()))
 

@@ -1,4 +1,4 @@
-"""Find the CUDA runtimes and user-mode drivers on this machine, and choose among them.
+"""Find the CUDA runtimes and user-mode drivers on this machine.
 
 This runs before every worker starts, so it only looks at files: it loads no library and starts no program.
 """
@@ -7,18 +7,18 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from pinspec.errors import TargetError
+from pinspec.runner.cache import cache_shelf
+from pinspec.runner.versions import major_minor, version_key
 
 KERNEL_DRIVER_FILE = Path("/proc/driver/nvidia/version")
 SYSTEM_ROOT = Path("/")
 
 _MACHINE = os.uname().machine
-_VERSION = re.compile(r"\d+(\.\d+)*")
 # A soname does not tell the release: the runtimes 11.0 to 11.8 are all libcudart.so.11.0.
 _FULLY_VERSIONED = {
     "libcudart": re.compile(r"libcudart\.so\.(\d+\.\d+\.\d+)"),
@@ -39,24 +39,10 @@ class Library(NamedTuple):
     """One of wheel, conda, toolkit, system, cache and path."""
 
 
-def cache_folder() -> Path:
-    if override := os.environ.get("PINSPEC_CACHE"):
-        return Path(override).expanduser().absolute()
-    import platformdirs
-
-    return platformdirs.user_cache_path("pinspec")
-
-
-def cache_shelf(kind: str) -> Path:
-    """Where fetched "runtimes" or "drivers" lie, a folder a release."""
-    # One home directory may serve nodes of both architectures.
-    return cache_folder() / kind / _MACHINE
-
-
 def find_runtimes() -> list[Library]:
     """Every runtime here, the preferred origin first."""
     others = (library for prefix in _conda_environments() for library in _runtimes_in(prefix, "conda"))
-    return _distinct(chain(_default_candidates(), others))
+    return distinct(chain(default_candidates(), others))
 
 
 def find_drivers() -> list[Library]:
@@ -64,7 +50,7 @@ def find_drivers() -> list[Library]:
     prefixes = [(prefix, "toolkit") for prefix in _toolkits()]
     prefixes += [(prefix, "conda") for prefix in (*_active_conda_environments(), *_conda_environments())]
     installed = (library for prefix, origin in prefixes for library in _compat_drivers_in(prefix, origin))
-    return _distinct(library for library in chain(cached_drivers(), installed) if library.version)
+    return distinct(library for library in chain(cached_drivers(), installed) if library.version)
 
 
 def cached_runtimes() -> list[Library]:
@@ -77,30 +63,13 @@ def cached_drivers() -> list[Library]:
     return [library for folder in _shelved("drivers") for library in _drivers_in(folder, "cache")]
 
 
-def default_runtime() -> Library:
-    """The active Python environment's runtime, else the toolkit's, else the newest in the cache."""
-    for library in _default_candidates():
-        return library
-    raise TargetError(
-        "Found no CUDA runtime in this Python environment, a toolkit or the cache; "
-        "get one with `pinspec fetch`, or name one with --runtime PATH."
-    )
+def runtimes_at(path: Path) -> list[Library]:
+    """In a file, a folder or a prefix that the user names."""
+    return [_runtime(path, "path")] if path.is_file() else _runtimes_in(path, "path")
 
 
-def select_runtimes(wanted: Sequence[str]) -> list[Library]:
-    """The runtimes that versions, paths and "all" stand for; the default one when nothing is asked."""
-    if not wanted:
-        return [default_runtime()]
-    return _distinct(library for entry in wanted for library in _select_runtime(entry))
-
-
-def select_drivers(wanted: Sequence[str]) -> list[Library | None]:
-    """The drivers that versions, paths, "system" and "all" stand for. None is the system's own."""
-    chosen = [driver for entry in wanted or ["system"] for driver in _select_driver(entry)]
-    by_file: dict[Path | None, Library | None] = {}
-    for driver in chosen:
-        by_file.setdefault(driver.path if driver else None, driver)
-    return list(by_file.values())
+def drivers_at(path: Path) -> list[Library]:
+    return [_driver(path, "path")] if path.is_file() else _drivers_in(path, "path") + _compat_drivers_in(path, "path")
 
 
 def kernel_driver_version() -> str:
@@ -116,97 +85,7 @@ def runtime_release(path: Path) -> str:
     return _version_in_name(path, "libcudart") or _version_of_wheel(path) or _version_in_header(path)
 
 
-def is_version(text: str) -> bool:
-    return _VERSION.fullmatch(text) is not None
-
-
-def version_key(text: str) -> tuple[int, ...]:
-    return tuple(int(number) for number in re.findall(r"\d+", text))
-
-
-def starts_with(version: str, prefix: str) -> bool:
-    """By whole components: 12.10 starts with 12, but not with 12.1."""
-    numbers = version_key(prefix)
-    return version_key(version)[: len(numbers)] == numbers
-
-
-def major_minor(version: str) -> str:
-    return ".".join(version.split(".")[:2])
-
-
-# Choosing
-
-
-def _select_runtime(entry: str) -> list[Library]:
-    if entry != "all" and not is_version(entry):
-        return [_newest(_runtimes_at(_existing_path(entry, "runtime")))]
-    found = find_runtimes()
-    if entry == "all":
-        return _one_of_each_version(found) or [default_runtime()]
-    if matching := [library for library in found if starts_with(runtime_release(library.path), entry)]:
-        return [_newest(matching)]
-    raise _not_here("runtime", entry, [library.version for library in _one_of_each_version(found)])
-
-
-def _select_driver(entry: str) -> list[Library | None]:
-    if entry == "system":
-        return [None]
-    if entry != "all" and not is_version(entry):
-        return [_newest(_drivers_at(_existing_path(entry, "driver")))]
-    system = kernel_driver_version()
-    others = [library for library in _one_of_each_version(find_drivers()) if library.version != system]
-    if entry == "all":
-        return [None, *others]
-    if starts_with(system, entry):
-        return [None]
-    if matching := [library for library in others if starts_with(library.version, entry)]:
-        return [_newest(matching)]
-    own = [f"the system's {system}"] if system else []
-    raise _not_here("driver", entry, own + [library.version for library in others])
-
-
-def _not_here(kind: str, entry: str, available: Sequence[str]) -> TargetError:
-    return TargetError(
-        f"There is no CUDA {kind} {entry} here (found: {', '.join(available) or 'none'}); "
-        f"get it with `pinspec fetch --{kind} {entry}`."
-    )
-
-
-def _existing_path(entry: str, kind: str) -> Path:
-    path = Path(entry).expanduser()
-    if not entry or not os.access(path, os.F_OK):
-        raise TargetError(
-            f"The {kind} '{entry}' is not a version, 'all' or a path that exists; `pinspec targets` lists what is here."
-        )
-    return path.resolve()
-
-
-def _runtimes_at(path: Path) -> list[Library]:
-    if found := [_runtime(path, "path")] if path.is_file() else _runtimes_in(path, "path"):
-        return found
-    raise TargetError(f"There is no libcudart in {path} or its lib folder; name the file itself.")
-
-
-def _drivers_at(path: Path) -> list[Library]:
-    if path.is_file():
-        return [_driver(path, "path")]
-    if found := _drivers_in(path, "path") + _compat_drivers_in(path, "path"):
-        return found
-    raise TargetError(f"There is no libcuda in {path} or its compat folder; name the file itself.")
-
-
-def _newest(libraries: Iterable[Library]) -> Library:
-    """Of equal versions, the first: it has the preferred origin."""
-    return max(libraries, key=lambda library: version_key(library.version))
-
-
-def _one_of_each_version(libraries: Sequence[Library]) -> list[Library]:
-    """Oldest first, each from its preferred origin."""
-    by_version = {library.version: library for library in reversed(libraries) if library.version}
-    return [by_version[version] for version in sorted(by_version, key=version_key)]
-
-
-def _distinct(libraries: Iterable[Library]) -> list[Library]:
+def distinct(libraries: Iterable[Library]) -> list[Library]:
     # By inode, since conda hard-links one file into many environments.
     by_file: dict[tuple[int, int], Library] = {}
     for library in libraries:
@@ -218,7 +97,7 @@ def _distinct(libraries: Iterable[Library]) -> list[Library]:
 # Where to look
 
 
-def _default_candidates() -> Iterator[Library]:
+def default_candidates() -> Iterator[Library]:
     """Lazy, so that the usual run looks no further than its own environment."""
     for site in sys.path:
         files = _library_files(_glob(Path(site), "nvidia/*/lib"), "libcudart")

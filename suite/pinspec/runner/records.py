@@ -84,7 +84,9 @@ def relate(record: CaseRecord, reference: CaseRecord) -> CaseRecord:
         bounded = any(
             bound.field == "speedup" for step in record.steps for each in step.expectations for bound in each.bounds
         )
-        return replace(record, skipped=f"{reference.id}, which it is relative to, has no timing") if bounded else record
+        if not bounded or judge(_without_bounds(record)).surprising:
+            return record
+        return replace(record, skipped=f"{reference.id}, which it is relative to, has no timing")
     if own.clock != other.clock:
         return replace(record, error=f"{reference.id} is on the {other.clock} clock; give both `clock: host`")
     speedup = own.gb_per_s / other.gb_per_s if own.gb_per_s and other.gb_per_s else other.seconds / own.seconds

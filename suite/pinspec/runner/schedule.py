@@ -1,6 +1,6 @@
 """The order in which one target's jobs run, and beside which others."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from queue import SimpleQueue
@@ -37,13 +37,15 @@ class Schedule:
         self._pool, self._options, self._environment = pool, options, environment
         self._tools, self._budget = tools, budget
         self._references: dict[str, CaseRecord] = {}
-        affordable = max(pool.free_memory // _FREE_MEMORY_PER_LANE, 1)
-        self._lanes = 1 if pool.exclusive else min(MOST_LANES, max(environment.cpus, 2), affordable)
+        self._affordable = max(pool.free_memory // _FREE_MEMORY_PER_LANE, 1)
+        self._lanes = 1 if pool.exclusive else min(MOST_LANES, max(environment.cpus, 2), self._affordable)
 
     def run(self, jobs: Sequence[Job], finished: Mapping[str, CaseRecord]) -> Iterator[CaseRecord]:
         """`finished` holds the records that a resumed run has already."""
         self._references = dict(finished)
-        yield from self._confirming(self._conformance, [job for job in jobs if not job.measurement])
+        for record in self._confirming(self._conformance, [job for job in jobs if not job.measurement]):
+            self._references[record.id] = record  # A `when` may have ruled out a reference's measure step.
+            yield record
         yield from self._confirming(self._throughput, [job for job in jobs if job.measurement])
 
     def _confirming(self, run: Callable[[list[Job], bool], Results], jobs: list[Job]) -> Iterator[CaseRecord]:
@@ -52,6 +54,9 @@ class Schedule:
         for job, record in run(jobs, self._options.isolate):
             if judge(record).surprising:
                 first_tries[job] = record
+                # It may be what ruined the GPU, so it must be on record even if nothing runs after it.
+                if any(step.observed for step in record.steps):
+                    yield replace(record, unconfirmed=True)
             else:
                 yield record
         # A surprising ratio may be the fault of the case that it is relative to.
@@ -135,15 +140,13 @@ class Schedule:
         if not jobs:
             return
         seats = {job: self._timing_seats(job, fresh) for job in jobs}
-        needed = {seat for own in seats.values() for seat in own}
-        self._pool.vacate(lambda seat: seat not in needed)
-        self._pool.prepare(needed)
         by_spec: dict[str, list[Job]] = {}
         for job in jobs:
             by_spec.setdefault(job.record.spec, []).append(job)
         outcomes: dict[Job, list[Outcome]] = {job: [] for job in jobs}
         shared: set[str] = set()
         for turn in range(max(map(len, seats.values()))):
+            self._seat_only(seats.values(), turn)
             for spec, group in list(by_spec.items()):
                 disturbed = self._gpu_is_shared()
                 for job in group:
@@ -157,6 +160,14 @@ class Schedule:
     def _timing_seats(self, job: Job, fresh: bool) -> list[Seat]:
         assert job.measurement is not None
         return [self._seat(job, number, fresh) for number in range(job.measurement.processes)]
+
+    def _seat_only(self, seats: Collection[list[Seat]], turn: int) -> None:
+        """Starting the workers of all turns at once is quicker, where the GPU has room for them."""
+        needed = {seat for own in seats for seat in own}
+        if len(needed) > self._affordable:
+            needed = {seat for own in seats for seat in own[turn : turn + 1]}
+        self._pool.vacate(lambda seat: seat not in needed)
+        self._pool.prepare(needed)
 
     def _conclude(self, outcomes: Mapping[Job, list[Outcome]], shared: bool) -> Results:
         link = self._environment.link_gb_per_s

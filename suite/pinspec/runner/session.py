@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from pinspec import __version__
-from pinspec.errors import PinspecError
+from pinspec.errors import PinspecError, TargetError
 from pinspec.results.files import Run, Writer
 from pinspec.results.format import FORMAT, CaseRecord, End, Environment, Header
 from pinspec.runner import host
@@ -75,17 +75,22 @@ class Session:
             for record in self._all_records():
                 if not has_spec(self.run, jobs[record.id]):
                     self._writer.write(jobs[record.id].case.spec.record)
-                if record.id not in self.run.cases:
+                if record.id not in self.run.cases or self.run.cases[record.id].unconfirmed:
                     self._writer.write(record)
-                yield record
+                if not record.unconfirmed:
+                    yield record
             self._writer.write(End(round(time.monotonic() - self._started, 2)))
+        except TargetError:
+            yield from (record for record in self.run.cases.values() if record.unconfirmed)
+            raise
         finally:
             self._writer.close()
 
     def _open(self, header: Header, earlier: Run | None) -> Run:
         """A file holds one set of cases, so after an edit those that still stand move on to a new one."""
         if earlier and not earlier.end:
-            self._kept = standing_records(earlier, self._jobs)
+            standing = standing_records(earlier, self._jobs)
+            self._kept = {job: record for job, record in standing.items() if not record.unconfirmed}
         if earlier and is_run_of(earlier, self._jobs):
             if earlier.end:
                 return earlier

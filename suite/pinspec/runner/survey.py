@@ -6,9 +6,10 @@ from typing import NamedTuple
 from pinspec.errors import TargetError
 from pinspec.runner import gpus
 from pinspec.runner.engine import explain_problem
-from pinspec.runner.libraries import find_drivers, find_runtimes, kernel_driver_version, version_key
+from pinspec.runner.libraries import find_drivers, find_runtimes, kernel_driver_version
 from pinspec.runner.process import Worker
 from pinspec.runner.targets import Target, why_not
+from pinspec.runner.versions import version_key
 
 Row = tuple[str, ...]
 

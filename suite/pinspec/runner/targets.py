@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from pinspec.errors import TargetError
 from pinspec.runner import gpus
+from pinspec.runner.choices import select_drivers, select_runtimes
 from pinspec.runner.gpus import Gpu
-from pinspec.runner.libraries import Library, kernel_driver_version, select_drivers, select_runtimes, version_key
+from pinspec.runner.libraries import Library, kernel_driver_version
 from pinspec.runner.options import Options
 from pinspec.runner.tools import Tool, find_tool
+from pinspec.runner.versions import version_key
 
 # The first driver of each major CUDA version. Within one, any runtime runs on any driver.
 _FIRST_DRIVER = {9: 384, 10: 410, 11: 450, 12: 525, 13: 580}
@@ -54,6 +56,11 @@ def why_not(runtime: Library, driver: Library | None) -> str:
 def _choose_gpus(names: Sequence[str]) -> Sequence[Gpu | None]:
     if not names:
         return [None]
+    if gpus.numbers_are_ambiguous():
+        raise TargetError(
+            "CUDA_VISIBLE_DEVICES has numbers, which CUDA gives to unlike GPUs by their speed and NVML by their slot; "
+            "list UUIDs there, or set CUDA_DEVICE_ORDER=PCI_BUS_ID."
+        )
     visible = gpus.visible_gpus()
     chosen: dict[Gpu | None, None] = {}
     for name in (name.strip() for listed in names for name in listed.split(",")):

@@ -3,18 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from pinspec.abi.kernels import EXPIRED
-from pinspec.abi.statuses import statuses
+from pinspec.abi.statuses import runtime_twins
 from pinspec.plan import SUCCESS_OF, SUCCESSES, Basis, Block, Call, Flag, Guard, Launch, Op, Plan, Watch, walk
 from pinspec.results.format import Bound, CaseRecord, Deviation, Expectation, StepRecord, Values
 from pinspec.spec.model import Case
 from pinspec.steps import expectations
 from pinspec.steps.base import Step
-from pinspec.steps.builder import Builder, Measurement, Site, Skip, support
+from pinspec.steps.builder import Builder, Measurement, Site, Skip
+from pinspec.steps.calls import support
 from pinspec.steps.conditions import FACTS, Condition
 from pinspec.steps.located import Mistake, Table, Text, validate
 from pinspec.steps.registry import read_step
@@ -131,7 +132,7 @@ class _Lowering:
             self._kept[step.as_] = _Kept(index, api)
 
     def _against_faults(self) -> tuple[Guard, ...]:
-        """A kernel does not run on memory whose registration failed. A vital step's failure ends the case anyway."""
+        """No kernel runs on memory that failed to come or to register. A vital step's failure ends the case anyway."""
         relied_on = (block for block in self._blocks if block.step in self._builder.relied_on and not block.vital)
         return tuple(Guard(block.step, "status", tuple(sorted(SUCCESSES))) for block in relied_on)
 
@@ -198,7 +199,7 @@ class _Lowering:
         if given.link_share and not self._builder.site.knows_link:
             raise Skip("link_share needs a PCIe link whose speed is known")
         limits = ((figure, limit) for figure in expectations.FIGURES for limit in getattr(given, figure))
-        return tuple(Bound(cast(Any, figure), *limit) for figure, limit in limits)
+        return tuple(Bound(figure, *limit) for figure, limit in limits)
 
 
 def _may_fail(expectation: _Applicable) -> bool:
@@ -224,8 +225,8 @@ _LAUNCHERS = {"runtime": "cudaLaunchKernel", "driver": "cuLaunchKernel"}
 @cache
 def _translations(api: str) -> dict[str, str]:
     """So that one expectation serves both APIs, each name stands for its twin of the same number."""
-    twins = [(status.name, status.driver_name) for status in statuses() if status.name and status.driver_name]
-    named = {"driver": dict(twins), "runtime": {driver: runtime for runtime, driver in twins}}.get(api, {})
+    twins = runtime_twins()
+    named = {"runtime": twins, "driver": {runtime: driver for driver, runtime in twins.items()}}.get(api, {})
     return named | dict.fromkeys(SUCCESSES, SUCCESS_OF.get(api, "ok"))
 
 

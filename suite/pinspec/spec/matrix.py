@@ -1,6 +1,5 @@
 """Expands a matrix into the parameters of each case."""
 
-import re
 from collections.abc import Iterable, Mapping, Set
 from itertools import product
 from typing import Annotated
@@ -10,7 +9,7 @@ from pydantic import Field
 from pinspec.spec.templates import Parameters, Use
 from pinspec.spec.values import Value, normalise, show
 from pinspec.steps.conditions import FACTS
-from pinspec.steps.fields import Distance, between, several
+from pinspec.steps.fields import Distance, between, check_name, several
 from pinspec.steps.located import Mistake, Model, Node, Table, Text, misspelling_of, quote, suggest, validate
 
 MOST_CASES = 10_000
@@ -117,8 +116,10 @@ class Matrix:
                 f"{quote(key)} belongs to the target, which the command line chooses; give the parameter another name.",
                 line,
             )
-        if not re.fullmatch(r"[^\W\d]\w{0,39}", key):
-            raise Mistake(f"{quote(key)} is not a name; use up to 40 letters, digits and underscores.", line)
+        try:
+            check_name(key, key)
+        except ValueError as error:
+            raise Mistake(str(error), line) from None
         self._names.add(key)
         if len(self._names) > MOST_PARAMETERS:
             raise Mistake(f"{quote(key)} is one more than the {MOST_PARAMETERS} parameters allowed; drop some.", line)

@@ -180,3 +180,13 @@ def _read_tests(tests: Sequence[str]) -> list[Condition]:
 
 def _satisfies(case: Case, conditions: Sequence[Condition]) -> bool:
     return all(each.name in case.parameters and each.holds(case.parameters[each.name]) for each in conditions)
+
+
+def with_references(cases: Sequence[Case]) -> list[Case]:
+    """Adds the cases that these are measured against, and so on."""
+    found = dict.fromkeys(cases)
+    for case in cases:
+        while case.reference and case.reference not in found:
+            case = case.reference
+            found[case] = None
+    return list(found)

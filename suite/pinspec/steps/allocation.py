@@ -9,7 +9,8 @@ from pinspec.abi.kernels import MANAGED_VARIABLE_SIZE
 from pinspec.plan import UNTOUCHED, Api, Arg, Assign, Call, Observe, Op, Out, Resource, Var
 from pinspec.steps.base import ApiStep, Step
 from pinspec.steps.buffers import Allocation, Family, View
-from pinspec.steps.builder import Builder, Skip, acquire, by_api, constant, flag_set, support
+from pinspec.steps.builder import Builder, Skip
+from pinspec.steps.calls import acquire, by_api, constant, flag_set, support
 from pinspec.steps.fields import (
     NUMBER,
     TRUTH,
@@ -117,7 +118,7 @@ class Allocate(ApiStep, name="allocate"):
         padding = boundary + offset if boundary else 0
         base = builder.variable("char*", f"{self.allocate}_base" if padding else self.allocate)
         start = builder.variable("char*", self.allocate) if padding else base
-        allocation = Allocation(family, base, self.size + padding, self.api, offset)
+        allocation = Allocation(family, base, self.size + padding, self.api, offset, builder.step)
         allocation.doubtful, allocation.damaged = builder.may_fail, self.access != "read_write"
         builder.allocations.append(allocation)
         view = View(self.allocate, allocation, start, 0, self.size, self.size, whole=True)

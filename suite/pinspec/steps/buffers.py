@@ -18,6 +18,8 @@ class Allocation:
     api: Api = "runtime"
     skew: int = 0
     """How far past a page's start an `alignment` put the buffer."""
+    step: int = 0
+    """The one that made it."""
     freed: bool = False
     doubtful: bool = False
     """The step that made it may have failed."""
@@ -34,7 +36,17 @@ class Allocation:
     """Registering was part of allocating, so unregistering is part of freeing."""
 
     def forget_registration(self, start: int) -> None:
-        for ranges in (self.registered, self.readable, self.writable, self.registering_steps):
+        self.registered.pop(start, None)
+        self._doubt_registration(start)
+
+    def doubt(self, step: int) -> None:
+        """Takes it that whatever this step did to the memory may have failed."""
+        self.doubtful |= self.step == step
+        for start in [start for start, own in self.registering_steps.items() if own == step]:
+            self._doubt_registration(start)
+
+    def _doubt_registration(self, start: int) -> None:
+        for ranges in (self.readable, self.writable, self.registering_steps):
             ranges.pop(start, None)
 
 
@@ -67,10 +79,12 @@ class View:
             return family
         return "pinned" if family == "host_alloc" or self.lies_in(self.allocation.registered) else "pageable"
 
-    def registering_steps(self) -> set[int]:
-        """The steps that must have succeeded for a kernel to reach these bytes."""
-        steps, ends = self.allocation.registering_steps, self.allocation.readable
-        return {step for start, step in steps.items() if start < self.end and self.offset < ends[start]}
+    def needed_steps(self) -> set[int]:
+        """Those that are expected to succeed, and must have for a kernel to reach these bytes."""
+        allocation = self.allocation
+        steps, ends = allocation.registering_steps, allocation.readable
+        needed = {step for start, step in steps.items() if start < self.end and self.offset < ends[start]}
+        return needed if allocation.doubtful or allocation.family == "null" else {allocation.step, *needed}
 
     def lies_in(self, ranges: dict[int, int]) -> bool:
         reached = self.offset

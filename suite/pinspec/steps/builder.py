@@ -3,16 +3,15 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from itertools import islice
-from operator import or_
 from types import MappingProxyType
 from typing import NamedTuple
 
-from pinspec.abi.constants import BUILT_IN_STREAMS, EVENT_FLAGS, HOST_ALLOC_FLAGS, STREAM_FLAGS, Constant
+from pinspec.abi.constants import BUILT_IN_STREAMS, EVENT_FLAGS, HOST_ALLOC_FLAGS
 from pinspec.abi.prototypes import Prototype, Versions, find_prototype, parse_version, prototypes
-from pinspec.plan import DEADLINE, Api, Arg, Call, Clock, Const, Flag, Op, Out, Resource, Signal, Var, walk
+from pinspec.plan import DEADLINE, Api, Arg, Call, Clock, Flag, Op, Out, Signal, Var, walk
 from pinspec.steps.buffers import Allocation, Place, View
+from pinspec.steps.calls import acquire, constant, create_stream
 from pinspec.steps.conditions import FACTS, Condition, Facts
 from pinspec.steps.located import Mistake, quote, suggest
 from pinspec.steps.quantities import format_size
@@ -110,7 +109,7 @@ class Builder:
         """The current step is expected to fail, or may not run."""
         self.guarded = False
         """The current step runs only after some observation, which is trusted to make it safe."""
-        self.retires = self.faults = self.uses_cupy = False
+        self.retires = self.faults = self.uses_cupy = self.was_reset = False
         self.wrong: Var | None = None
 
     def holds(self, condition: Condition) -> bool:
@@ -170,7 +169,7 @@ class Builder:
         """The address by which a kernel reaches a buffer."""
         if view.place == "pinned" and view.allocation.family != "host_alloc":
             self.need("cudaDevAttrCanUseHostPointerForRegisteredMem")
-        self.relied_on |= view.registering_steps()
+        self.relied_on |= view.needed_steps()
         self.faults |= bool(view.size) and not self._is_reachable(view, written)
         return view.address
 
@@ -222,7 +221,7 @@ class Builder:
         address = self.variable("char*", hint)
         self.host_bytes += size
         args = (Out(address.name), size, constant(HOST_ALLOC_FLAGS["mapped"]))
-        self.prologue.append(acquire("cudaHostAlloc", args, address, "cudaFreeHost"))
+        self._own(acquire("cudaHostAlloc", args, address, "cudaFreeHost"))
         return address
 
     def own_pageable(self, size: int, hint: str) -> Var:
@@ -234,18 +233,18 @@ class Builder:
     def own_device(self, size: int, hint: str) -> Var:
         address = self.variable("char*", hint)
         self.device_bytes += size
-        self.prologue.append(acquire("cudaMalloc", (Out(address.name), size), address, "cudaFree"))
+        self._own(acquire("cudaMalloc", (Out(address.name), size), address, "cudaFree"))
         return address
 
     def own_stream(self) -> Var:
         stream = self.variable("cudaStream_t", "own_stream")
-        self.prologue.append(create_stream(stream, "non_blocking", subject=False))
+        self._own(create_stream(stream, "non_blocking", subject=False))
         return stream
 
     def own_event(self, kind: str) -> Var:
         event = self.variable("cudaEvent_t", "event")
         args = (Out(event.name), constant(EVENT_FLAGS[kind]))
-        self.prologue.append(acquire("cudaEventCreateWithFlags", args, event, "cudaEventDestroy", "event"))
+        self._own(acquire("cudaEventCreateWithFlags", args, event, "cudaEventDestroy", "event"))
         return event
 
     def wrong_flag(self) -> Var:
@@ -255,43 +254,7 @@ class Builder:
             self.prologue.append(Signal(Flag(self.wrong), 0))
         return self.wrong
 
-
-def acquire(
-    function: str,
-    args: tuple[Arg, ...],
-    handle: Var,
-    undo: str,
-    kind: str = "memory",
-    *,
-    subject: bool = False,
-    result: str = "",
-    undo_args: tuple[Arg, ...] = (),
-) -> Call:
-    """A call that makes `handle`, which `undo` releases after the case."""
-    return Call(function, args, subject, result, Resource(kind, handle), Call(undo, (handle, *undo_args), False))
-
-
-def create_stream(stream: Var, kind: str, subject: bool) -> Call:
-    args = (Out(stream.name), constant(STREAM_FLAGS[kind]))
-    return acquire("cudaStreamCreateWithFlags", args, stream, "cudaStreamDestroy", "stream", subject=subject)
-
-
-def support(function: str, *args: Arg) -> Call:
-    """A call that pinspec makes for its own ends."""
-    return Call(function, args, subject=False)
-
-
-def by_api(api: Api, runtime: str, driver: str) -> str:
-    return runtime if api == "runtime" else driver
-
-
-def constant(entry: Constant, api: Api = "runtime") -> Const:
-    return Const(entry.driver_name or entry.name if api == "driver" else entry.name, entry.value)
-
-
-def flag_set(flags: int, table: Mapping[str, Constant], api: Api = "runtime") -> Arg:
-    """Flags by their names in the headers, unless some have none."""
-    entries = [entry for entry in table.values() if entry.value & flags]
-    if not flags or reduce(or_, (entry.value for entry in entries), 0) != flags:
-        return flags
-    return Const(" | ".join(constant(entry, api).text for entry in entries), flags)
+    def _own(self, making: Call) -> None:
+        if self.was_reset:
+            raise Mistake("this step needs memory or streams of its own, which a reset destroys; move it before that.")
+        self.prologue.append(making)

@@ -8,7 +8,8 @@ from pinspec.abi.constants import ACCESS_ORDERS, COPY_FLAGS, COPY_KINDS, DRIVER_
 from pinspec.plan import Arg, Array, Call, Op, Record
 from pinspec.steps.base import AsyncStep
 from pinspec.steps.buffers import View
-from pinspec.steps.builder import Builder, Transfer, constant
+from pinspec.steps.builder import Builder, Transfer
+from pinspec.steps.calls import constant
 from pinspec.steps.fields import Buffer, Indexes, OptionalSize, Pieces, Shape, Size, Truth, between, one_of
 from pinspec.steps.located import Mistake, quote
 from pinspec.steps.managed import Location, location_record

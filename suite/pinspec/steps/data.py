@@ -7,7 +7,8 @@ from pinspec.abi.contents import POISON
 from pinspec.plan import Arg, Call, Check, Fill, Op
 from pinspec.steps.base import AsyncStep, Step
 from pinspec.steps.buffers import View
-from pinspec.steps.builder import Builder, Transfer, by_api, constant
+from pinspec.steps.builder import Builder, Transfer
+from pinspec.steps.calls import by_api, constant
 from pinspec.steps.expectations import read_content
 from pinspec.steps.fields import Buffer, Byte, OptionalSize, Read, Truth
 

@@ -5,12 +5,12 @@ import re
 import signal
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args
 
 from pinspec.abi.constants import HOST_ALLOC_FLAGS, MEMORY_TYPES
 from pinspec.abi.contents import NUMBERED
 from pinspec.abi.statuses import statuses
-from pinspec.plan import TIMEOUT, Basis
+from pinspec.plan import TIMEOUT, Basis, Figure, flags_in_words
 from pinspec.steps.conditions import Clause, Conditions, read_clauses
 from pinspec.steps.fields import (
     NUMBER,
@@ -30,8 +30,8 @@ from pinspec.steps.fields import (
 from pinspec.steps.located import Mistake, Model, Node, Table, Text, quote, suggest, validate
 from pinspec.steps.quantities import parse_duration
 
-BASES = ("required", "observed", "undefined")
-FIGURES = ("seconds", "gb_per_s", "link_share", "speedup")
+BASES: tuple[Basis, ...] = get_args(Basis)
+FIGURES: tuple[Figure, ...] = get_args(Figure)
 _POINTERS = ("null", "untouched", "set", "same", "other")
 SIGNALS = [known.name for known in signal.Signals]
 _STATUS: Schema = {"$ref": "pinspec:status"}
@@ -47,7 +47,8 @@ def read_status(value: object) -> str:
     word, names = read_word(value), status_names()
     if word in names:
         return names[word]
-    if numbered := [status.name for status in statuses() if str(status.number) == word and status.name]:
+    numbers = [(each.number, each.name) for each in statuses()] + [(each.old_number, each.name) for each in statuses()]
+    if numbered := [name for number, name in numbers if str(number) == word and name]:
         raise ValueError(f"{word} is a number, and those differ by version; did you mean {numbered[0]}?")
     meant = word if word.startswith(("cuda", "e")) else "cudasuccess" if word == "success" else f"cudaerror{word}"
     raise ValueError(f"{quote(value)} is not the name of a status; {suggest(meant, names.values())}")
@@ -68,8 +69,8 @@ def _read_found_bytes(value: object) -> str:
 
 
 def _read_found_flags(value: object) -> tuple[str, ...]:
-    flags, words = (read_flags(value, HOST_ALLOC_FLAGS), {flag.value: word for word, flag in HOST_ALLOC_FLAGS.items()})
-    return ("+".join(words.get(1 << bit, str(1 << bit)) for bit in range(32) if flags >> bit & 1) or "default",)
+    words = {flag.value: word for word, flag in HOST_ALLOC_FLAGS.items()}
+    return (flags_in_words(read_flags(value, HOST_ALLOC_FLAGS), words),)
 
 
 def _read_outcomes(value: object) -> tuple[str, ...]:

@@ -86,9 +86,12 @@ def read_flags(value: object, table: Mapping[str, Constant]) -> int:
 
 
 def read_name(value: object) -> str:
-    name = read_word(value)
+    return check_name(read_word(value), value)
+
+
+def check_name(name: str, written: object) -> str:
     if not re.fullmatch(r"[^\W\d]\w{0,39}", name):
-        raise ValueError(f"{quote(value)} is not a name; use up to 40 letters, digits and underscores.")
+        raise ValueError(f"{quote(written)} is not a name; use up to 40 letters, digits and underscores.")
     return name
 
 

@@ -6,7 +6,8 @@ from typing import Annotated
 from pinspec.plan import Arg, Launch, Op
 from pinspec.steps.base import ApiStep
 from pinspec.steps.buffers import View
-from pinspec.steps.builder import Builder, Transfer, support
+from pinspec.steps.builder import Builder, Transfer
+from pinspec.steps.calls import support
 from pinspec.steps.fields import Buffers, Byte, Seconds, Shape, Stream, between, one_of
 from pinspec.steps.located import Mistake
 

@@ -5,7 +5,8 @@ from typing import Annotated
 from pinspec.abi.constants import ADVICE, ATTACH_FLAGS, LOCATION_TYPES, RANGE_ATTRIBUTES
 from pinspec.plan import Api, Arg, Call, Observe, Op, Out, Record
 from pinspec.steps.base import ApiStep
-from pinspec.steps.builder import Builder, Skip, Transfer, by_api, constant, flag_set
+from pinspec.steps.builder import Builder, Skip, Transfer
+from pinspec.steps.calls import by_api, constant, flag_set
 from pinspec.steps.fields import Buffer, OptionalSize, Size, Stream, between, flags_of, one_of
 
 _MISSING = 1000

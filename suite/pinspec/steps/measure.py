@@ -6,7 +6,8 @@ from pinspec.abi.kernels import EXPIRED, RELEASED
 from pinspec.plan import Arg, Call, Clock, Flag, Observe, Op, Out, Signal, Timed, Var
 from pinspec.steps.base import Step, Steps, emit_all, spawns
 from pinspec.steps.buffers import Allocation
-from pinspec.steps.builder import MOST_CALLS, Builder, Measurement, Trace, Transfer, support
+from pinspec.steps.builder import MOST_CALLS, Builder, Measurement, Trace, Transfer
+from pinspec.steps.calls import support
 from pinspec.steps.conditions import Conditions
 from pinspec.steps.expectations import FIGURES, read_share
 from pinspec.steps.fields import OptionalSize, Read, Seconds, Truth, between, one_of, single

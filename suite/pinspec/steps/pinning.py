@@ -9,7 +9,8 @@ from pinspec.abi.constants import HOST_ALLOC_FLAGS, MEMORY_TYPES, POINTER_ATTRIB
 from pinspec.plan import UNTOUCHED, Api, Array, Assign, Call, Member, Observe, Op, Out, Resource, Var
 from pinspec.steps.base import ApiStep
 from pinspec.steps.buffers import View
-from pinspec.steps.builder import Builder, acquire, by_api, constant, flag_set
+from pinspec.steps.builder import Builder
+from pinspec.steps.calls import acquire, by_api, constant, flag_set
 from pinspec.steps.fields import Buffer, OptionalSize, Pieces, Truth, between, flags_of
 
 _TYPES = tuple(MEMORY_TYPES.items())

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pinspec.plan import Call, Fork, Op, Spawn
 from pinspec.steps.base import Step, Steps, emit_all, spawns
-from pinspec.steps.builder import Builder, support
+from pinspec.steps.builder import Builder
+from pinspec.steps.calls import support
 from pinspec.steps.fields import Name, Nothing, Size, Threads, between
 from pinspec.steps.located import Mistake, quote
 
@@ -36,7 +37,7 @@ class Reset(Step, name="reset"):
     reset: Nothing
 
     def lower(self, builder: Builder) -> list[Op]:
-        builder.retires = True
+        builder.retires = builder.was_reset = True
         for allocation in builder.allocations:
             for start in list(allocation.registered):
                 allocation.forget_registration(start)
@@ -122,6 +123,9 @@ class Race(Step, name="race"):
             raise Mistake("no step is left to race in this case; exclude it from the matrix.")
         if spawns(branches[0]):
             raise Mistake("a step in a race cannot have threads of its own; give it `threads: 1`.")
+        # The race's own status does not tell later steps whether its threads succeeded.
+        for allocation in builder.allocations:
+            allocation.doubt(builder.step)
         return [Spawn(branches, tally=True)]
 
 

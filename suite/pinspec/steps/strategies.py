@@ -8,15 +8,16 @@ from typing import NamedTuple
 from pinspec.abi.constants import COPY_KINDS
 from pinspec.plan import Api, Arg, Array, Call, Launch, Op, Out, Record, Spawn, Var
 from pinspec.steps.buffers import View
-from pinspec.steps.builder import Builder, by_api, constant, support
+from pinspec.steps.builder import Builder
+from pinspec.steps.calls import by_api, constant, support
 from pinspec.steps.fields import MOST_PIECES
 from pinspec.steps.kernels import BLOCK, Dimensions, grid_for
 from pinspec.steps.located import Mistake
 from pinspec.steps.pinning import register, unregister
 from pinspec.steps.streams import begin_capture, end_capture, instantiate
 
-_MOST_STAGING_THREADS = 8
-_STAGING_CHUNKS = (256 << 10, 4 << 20)
+_MOST_STAGING_THREADS = 12
+_STAGING_CHUNKS = (256 << 10, 2 << 20)
 _DRIVER_COPIES = {"host_to_device": "HtoD", "device_to_host": "DtoH", "device_to_device": "DtoD"}
 
 Piece = tuple[int, int]

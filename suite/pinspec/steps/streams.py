@@ -6,7 +6,8 @@ from pinspec.abi.constants import BUILT_IN_STREAMS, CAPTURE_MODES, STREAM_FLAGS
 from pinspec.abi.kernels import EXPIRED, RELEASED, STARTED
 from pinspec.plan import DEADLINE, Arg, Call, Flag, Launch, Observe, Op, Out, Resource, Signal, Var, Wait
 from pinspec.steps.base import ApiStep, Step
-from pinspec.steps.builder import Builder, Skip, acquire, by_api, constant, create_stream, support
+from pinspec.steps.builder import Builder, Skip
+from pinspec.steps.calls import acquire, by_api, constant, create_stream, support
 from pinspec.steps.fields import Name, Nothing, Stream, one_of
 from pinspec.steps.located import Mistake
 

@@ -7,7 +7,8 @@ from pinspec.plan import Call, Check, Fill, Op, Spawn, Var
 from pinspec.steps.allocation import HUGE_PAGE
 from pinspec.steps.base import Step
 from pinspec.steps.buffers import View
-from pinspec.steps.builder import Builder, Skip, acquire, constant, support
+from pinspec.steps.builder import Builder, Skip
+from pinspec.steps.calls import acquire, constant, support
 from pinspec.steps.conditions import Clause, Condition
 from pinspec.steps.data import Content
 from pinspec.steps.fields import Buffer, Threads, one_of

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from pinspec.abi.contents import NUMBERED, POISON
 from pinspec.plan import Fill, Flag, Launch, Observe, Op, Require, Var
 from pinspec.steps.buffers import Allocation, Place, View
-from pinspec.steps.builder import Builder, Transfer, support
+from pinspec.steps.builder import Builder, Transfer
+from pinspec.steps.calls import support
 from pinspec.steps.data import read_from_host, write_from_host
 from pinspec.steps.kernels import BLOCK, grid_for
 from pinspec.steps.located import Mistake, quote
@@ -89,7 +90,7 @@ def _for_kernel(builder: Builder, view: View, content: str) -> bool:
     """A kernel is far quicker than the host, above all at reading write-combined memory."""
     own_address = view.allocation.family in ("device", "host_alloc")
     reachable = own_address or (
-        view.place == "pinned" and builder.fact("cudaDevAttrCanUseHostPointerForRegisteredMem", 1)
+        view.lies_in(view.allocation.writable) and builder.fact("cudaDevAttrCanUseHostPointerForRegisteredMem", 1)
     )
     return bool(reachable) and content.startswith("pattern")
 

@@ -60,12 +60,13 @@ class Thread:
 class Child:
     """A forked copy of the worker, which runs tasks by their number."""
 
-    def __init__(self, tasks: Sequence[Task]) -> None:
+    def __init__(self, tasks: Sequence[Task], forget_threads: Callable[[], None]) -> None:
         orders, self._orders = os.pipe()
         results, answers = os.pipe()
         self._pid = os.fork()
         if self._pid == 0:
             os.close(self._orders)  # So that it also ends if the worker dies before the child asks to die with it.
+            forget_threads()
             self._serve(tasks, orders, answers)
         os.close(orders)
         os.close(answers)

@@ -20,7 +20,7 @@ _NARROW: dict[str, Any] = {
 
 
 class _Late:
-    """An argument that ctypes works out at each call, as it depends on a variable."""
+    """An array or structure that ctypes has packed at each call, as it may depend on variables."""
 
     __slots__ = ("_evaluate",)
 
@@ -37,13 +37,17 @@ class Frame:
         self._types = plan.variables
         self._runtime = plan.versions.runtime
         self.cells = {name: Word.from_buffer(bytearray(_CELL_SIZE)) for name in plan.variables}
+        self.offset_cells: dict[str, dict[int, Word]] = {name: {} for name in plan.variables}
+        """A variable plus an offset is kept ready: adding at each call would show in a copy of many pieces."""
 
     def argument(self, arg: Arg) -> object:
         """What to hand to ctypes. It stays valid as variables change."""
         match arg:
             case Var(name, 0):
                 return self.cells[name]
-            case Var() | Array() | Record():
+            case Var(name, offset):
+                return self.offset_cells[name].setdefault(offset, Word(self.cells[name].value + offset))
+            case Array() | Record():
                 return _Late(self.evaluator(arg))
             case str():
                 return arg.encode(errors="surrogateescape")

@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 from time import perf_counter
 from typing import assert_never
 
@@ -86,12 +86,15 @@ class Interpreter:
         frame = self.frame
         match op:
             case ops.Call():
-                return self._caller.prepare_call(op)
+                written = [op.result, *(arg.name for arg in op.args if isinstance(arg, ops.Out))]
+                return reduce(self._writing, written, self._caller.prepare_call(op))
             case ops.Launch():
                 return self._caller.prepare_launch(op)
             case ops.Assign(name, value, boundary, offset):
                 cell, evaluate = frame.cells[name], frame.evaluator(value)
-                return lambda _: setattr(cell, "value", -(-evaluate() // boundary) * boundary + offset)
+                return self._writing(
+                    lambda _: setattr(cell, "value", -(-evaluate() // boundary) * boundary + offset), name
+                )
             case ops.Fill(address, size, content):
                 start = frame.evaluator(address)
                 return lambda _: contents.fill(start(), size, content)
@@ -106,7 +109,7 @@ class Interpreter:
             case ops.Wait():
                 return partial(self._wait, op)
             case ops.Fork(actor):
-                return lambda _: self._children.update({actor: Child(self._blocks)})
+                return lambda _: self._children.update({actor: Child(self._blocks, self._threads.clear)})
             case ops.Watch():
                 return partial(self._watch, op, self._sequence(op.ops))
             case ops.Spawn():
@@ -114,6 +117,21 @@ class Interpreter:
             case ops.Timed():
                 return self._timed(op)
         assert_never(op)
+
+    def _writing(self, action: Action, name: str) -> Action:
+        """Has the offsets from a pointer follow it."""
+        if self._plan.variables.get(name) != "char*":
+            return action
+        pointer, offsets = self.frame.cells[name], self.frame.offset_cells[name].items()
+
+        def run(observed: Observation) -> None:
+            try:
+                action(observed)
+            finally:
+                for offset, cell in offsets:
+                    cell.value = pointer.value + offset
+
+        return run
 
     def _check(self, op: ops.Check, observed: Observation) -> None:
         address = self.frame.evaluator(op.address)()
@@ -129,8 +147,7 @@ class Interpreter:
             names = related | {0: "null", UNTOUCHED: "untouched"}
             observed[op.field] = names.get(value, "other" if related else "set")
         elif op.form == "flags":
-            bits = [1 << bit for bit in range(32) if value >> bit & 1]
-            observed[op.field] = "+".join(names.get(bit, str(bit)) for bit in bits) or "default"
+            observed[op.field] = ops.flags_in_words(value, names)
         elif value in names or not op.optional:
             observed[op.field] = names.get(value, str(value))
 

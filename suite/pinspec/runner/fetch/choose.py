@@ -6,7 +6,8 @@ from functools import cached_property
 from pinspec.errors import PinspecError, TargetError
 from pinspec.runner.fetch import conda, wheels
 from pinspec.runner.fetch.store import Kind, Package, cached, store
-from pinspec.runner.libraries import Library, is_version, major_minor, starts_with, version_key
+from pinspec.runner.libraries import Library
+from pinspec.runner.versions import is_version, major_minor, starts_with, version_key
 
 
 def fetch(runtimes: Sequence[str], drivers: Sequence[str]) -> list[Library]:

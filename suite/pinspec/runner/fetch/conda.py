@@ -20,7 +20,7 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColu
 from pinspec.errors import PinspecError, TargetError
 from pinspec.runner.fetch.condarc import conda_forge
 from pinspec.runner.fetch.store import Kind, Package, scratch_folder
-from pinspec.runner.libraries import major_minor
+from pinspec.runner.versions import major_minor
 
 _KINDS: dict[str, Kind] = {"cudatoolkit": "runtime", "cuda-compat-impl": "driver"}
 _WORTH_KEEPING = re.compile(r"(libcudart|libcuda|libcudadebugger)\.so(\.\d+){2,}")

@@ -11,7 +11,9 @@ from typing import Literal
 
 from pinspec.errors import TargetError
 from pinspec.runner import libraries
+from pinspec.runner.cache import cache_folder, cache_shelf
 from pinspec.runner.libraries import Library
+from pinspec.runner.versions import starts_with
 
 Kind = Literal["runtime", "driver"]
 
@@ -28,7 +30,7 @@ class Package:
 def cached(kind: Kind, prefix: str) -> Library | None:
     """The newest cached library of such a version."""
     found = libraries.cached_runtimes() if kind == "runtime" else libraries.cached_drivers()
-    return next((each for each in found if libraries.starts_with(each.path.parent.name, prefix)), None)
+    return next((each for each in found if starts_with(each.path.parent.name, prefix)), None)
 
 
 def store(package: Package) -> Library:
@@ -46,7 +48,7 @@ def store(package: Package) -> Library:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """An empty folder on the cache's file system, for one fetch at a time."""
-    cache = libraries.cache_folder()
+    cache = cache_folder()
     scratch = cache / ".partial"
     try:
         cache.mkdir(parents=True, exist_ok=True)
@@ -73,7 +75,7 @@ def _install(package: Package, scratch: Path) -> None:
     library = "libcudart" if package.kind == "runtime" else "libcuda"
     if not any(ready.glob(f"{library}.so.*")):
         raise TargetError(f"The package {package.name} holds no {library}; fetch another version.")
-    home = libraries.cache_shelf(f"{package.kind}s") / package.version
+    home = cache_shelf(f"{package.kind}s") / package.version
     home.parent.mkdir(parents=True, exist_ok=True)
     _remove(home)  # What is left of an entry whose library was deleted.
     ready.rename(home)

@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 
 from pinspec.errors import TargetError
 from pinspec.runner.fetch.store import Package
-from pinspec.runner.libraries import is_version, version_key
+from pinspec.runner.versions import is_version, version_key
 
 # The major versions that each project holds. Some also have placeholders, numbered 0 or by year.
 PROJECTS = {
