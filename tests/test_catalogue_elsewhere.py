@@ -35,7 +35,7 @@ def expectations(job, text):
 
 @pytest.mark.parametrize(
     ("name", "attribute", "value"),
-    [("launch/at-the-limits", "cudaDevAttrKernelExecTimeout", 1), ("devices/second-gpu", "cudaDevAttrComputeMode", 3)],
+    [("launch/widest-grid", "cudaDevAttrKernelExecTimeout", 1), ("devices/second-gpu", "cudaDevAttrComputeMode", 3)],
 )
 def test_a_spec_keeps_off_a_gpu_that_it_could_upset(name, attribute, value):
     assert {job.record.skipped for job in jobs(name)} == {""}

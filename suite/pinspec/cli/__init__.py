@@ -1,5 +1,6 @@
 """The `pinspec` command. Each command imports what it needs only when it runs."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -45,6 +46,7 @@ def _root(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Cases and records live to the end, so searching them for garbage is wasted time.
     outlive_readers()
     try:
         app()

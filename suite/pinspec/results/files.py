@@ -135,7 +135,7 @@ def _decode(line: bytes, samples: bool) -> Record:
     return _decode_repeated(line)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 16)
 def _decode_repeated(line: bytes) -> Record:
     """Healthy nodes write the very same lines, so a cluster's files share their records and verdicts."""
     return _decoder.decode(line)
