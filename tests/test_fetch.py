@@ -26,7 +26,7 @@ WHEELS = {
     "nvidia_cuda_runtime_cu12": ["12.9.37", "12.9.79", "12.10.1"],
     "nvidia_cuda_runtime": ["0.0.1", "13.5.76"],
 }
-DRIVER_FILES = ["libcuda", "libcudadebugger", "libnvidia-nvvm"]
+DRIVER_FILES = ["libcuda", "libcudadebugger", "libnvidia-ptxjitcompiler", "libnvidia-nvvm"]
 
 
 @pytest.fixture(autouse=True)
@@ -153,6 +153,8 @@ def test_only_the_needed_libraries_are_kept_and_progress_is_plain_when_piped(ser
         "libcudadebugger.so.1",
         "libcudadebugger.so.590.48.01",
         "libcudart.so.10.2.89",
+        "libnvidia-ptxjitcompiler.so.1",
+        "libnvidia-ptxjitcompiler.so.590.48.01",
     ]
     assert capfd.readouterr() == (
         "",

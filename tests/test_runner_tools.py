@@ -73,6 +73,14 @@ def test_a_tool_that_does_not_start_is_tried_once_and_quoted(rig):
     assert (rig.folder / "tries").read_text() == "try\n"
 
 
+def test_a_tool_that_hangs_as_it_starts_gets_a_second_try(rig, monkeypatch):
+    monkeypatch.setattr("pinspec.runner.process.SHORT_START_TIMEOUT", 0.3)
+    install(rig, "cuda-gdb", f"[ -e tried ] || {{ : >tried; exec /bin/sleep 60; }}\n{WRAPPER}")
+    rig.spec("a", f"{REGISTER}    under: cuda-gdb")
+    assert set(verdicts(rig.run()).values()) == {"pass"}
+    assert (rig.folder / "tried").exists()
+
+
 @pytest.mark.parametrize(
     ("output", "internal", "api"),
     [

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pinspec.errors import TargetError
 from pinspec.plan import Plan
-from pinspec.runner.process import Outcome, Worker
+from pinspec.runner.process import NeverReady, Outcome, Worker
 from pinspec.runner.targets import Target
 from pinspec.runner.tools import Tool
 from pinspec.worker.protocol import Done, Hello
@@ -67,15 +67,19 @@ class Pool:
         if not self.exclusive:
             wait([self._worker(seat).ready for seat in seats if seat.number is not None])
 
-    def run(self, plan: Plan, seat: Seat, timeout: float) -> Outcome:
+    def run(self, plan: Plan, seat: Seat, timeout: float, again: bool = False) -> Outcome:
+        """cuda-gdb now and then hangs as it starts, so a tool gets a short first try and a full second one."""
         if seat.tool in self._broken_tools:
             return Outcome(done=self._broken_tools[seat.tool])
-        worker = None
+        worker, patient = None, again or not seat.tool
         try:
-            worker = self._worker(seat)
+            worker = self._worker(seat, patient)
             outcome = worker.run(plan, timeout)
             self._failed_starts = 0
         except TargetError as problem:
+            if worker and isinstance(problem, NeverReady) and not patient:
+                self._unseat(seat, worker)
+                return self.run(plan, seat, timeout, again=True)
             self._failed_starts += 1
             if self._failed_starts >= _MOST_FAILED_STARTS:
                 raise
@@ -85,8 +89,7 @@ class Pool:
                 reason = f"{seat.tool.name} does not work with this target: {problem}"
                 outcome.done = self._broken_tools[seat.tool] = Done(False, skipped=reason)
         if worker and (seat.number is None or not outcome.done.clean):
-            self._seated.pop(seat, None)
-            self._retire([worker])
+            self._unseat(seat, worker)
         return outcome
 
     def vacate(self, which: Callable[[Seat], bool]) -> None:
@@ -103,7 +106,7 @@ class Pool:
         self.dismiss()
         self._retire(list(self._alive))
 
-    def _worker(self, seat: Seat) -> Worker:
+    def _worker(self, seat: Seat, patient: bool = True) -> Worker:
         if seat in self._seated:
             if self._seated[seat].alive:
                 return self._seated[seat]
@@ -118,11 +121,15 @@ class Pool:
                 if self.exclusive:
                     self._spare, self._seated = None, {}
                     self._retire(list(self._alive))
-                worker = Worker(self.target, seat.tool, site_packages=seat.cupy)
+                worker = Worker(self.target, seat.tool, site_packages=seat.cupy, patient=patient)
                 self._alive.add(worker)
         if seat.number is not None:
             self._seated[seat] = worker
         return worker
+
+    def _unseat(self, seat: Seat, worker: Worker) -> None:
+        self._seated.pop(seat, None)
+        self._retire([worker])
 
     def _retire(self, workers: list[Worker]) -> None:
         for worker in workers:

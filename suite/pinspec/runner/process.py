@@ -25,7 +25,7 @@ from pinspec.worker.libraries import create_memory_file
 from pinspec.worker.protocol import Done, Hello, Observed, Ready, Rehearsed, Reply, Samples, Setup, Unusable
 
 WORKER_MODULE = "pinspec.worker"
-START_TIMEOUT = 120.0
+START_TIMEOUT, SHORT_START_TIMEOUT = 120.0, 12.0
 _EXIT_TIMEOUT = 10.0
 _MOST_OUTPUT = 1 << 20
 _decoder: msgspec.json.Decoder[Reply] = msgspec.json.Decoder(Reply)
@@ -43,6 +43,10 @@ class Outcome:
     output: str = ""
 
 
+class NeverReady(TargetError):
+    """The worker hung as it started."""
+
+
 class _Gone(Exception):
     """The worker has ended, or has not answered in time."""
 
@@ -54,11 +58,18 @@ class Worker:
     """Starts at once, and gets ready in the background."""
 
     def __init__(
-        self, target: Target, tool: Tool | None = None, *, site_packages: bool = False, make_context: bool = True
+        self,
+        target: Target,
+        tool: Tool | None = None,
+        *,
+        site_packages: bool = False,
+        make_context: bool = True,
+        patient: bool = True,
     ) -> None:
         self.hello: Future[Hello] = Future()
         self.ready: Future[Ready] = Future()
         self._tool = tool
+        self._start_timeout = START_TIMEOUT if patient else SHORT_START_TIMEOUT
         self._unread = b""
         self._output_read = 0
         self._output = os.fdopen(create_memory_file(), "ab", buffering=0)
@@ -165,11 +176,11 @@ class Worker:
 
     def _expect(self, kind: type[Greeting]) -> Greeting:
         try:
-            reply = self._receive(time.monotonic() + START_TIMEOUT)
+            reply = self._receive(time.monotonic() + self._start_timeout)
         except _Gone as gone:
             if gone.timed_out:
                 self.kill()
-                raise TargetError(f"the driver did not make a context within {START_TIMEOUT:g} s") from None
+                raise NeverReady(f"the driver did not make a context within {self._start_timeout:g} s") from None
             raise TargetError(self._describe_early_end()) from None
         if isinstance(reply, Unusable):
             raise TargetError(reply.reason)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import accumulate
+from math import isqrt
 from typing import NamedTuple
 
 from pinspec.abi.constants import COPY_KINDS
@@ -16,8 +17,10 @@ from pinspec.steps.located import Mistake
 from pinspec.steps.pinning import register, unregister
 from pinspec.steps.streams import begin_capture, end_capture, instantiate
 
-_MOST_STAGING_THREADS = 12
+_MOST_UPLOADING_THREADS, _MOST_DOWNLOADING_THREADS = 8, 12
+"""A thread writes memory that is not in a cache more slowly than it reads it."""
 _STAGING_CHUNKS = (256 << 10, 2 << 20)
+"""Larger slots fall out of the shared cache, and smaller ones cost more calls and stay in a core's own."""
 _DRIVER_COPIES = {"host_to_device": "HtoD", "device_to_host": "DtoH", "device_to_device": "DtoD"}
 
 Piece = tuple[int, int]
@@ -153,7 +156,9 @@ def _register(builder: Builder, move: Move) -> list[Op]:
 def _staging(builder: Builder, move: Move) -> list[Op]:
     upload = move.host_side("staging") is move.source
     least_chunk, most_chunk = _STAGING_CHUNKS
-    most = move.threads or max(min(builder.fact("cpus", 1), _MOST_STAGING_THREADS, move.size // most_chunk), 1)
+    useful = _MOST_UPLOADING_THREADS if upload else _MOST_DOWNLOADING_THREADS
+    # Each thread takes a fixed time to wake, so the best number grows with the root of the size.
+    most = move.threads or max(min(builder.fact("cpus", 1), useful, isqrt(move.size >> 20)), 1)
     chunk = move.chunk or min(max(1 << (move.size // (4 * most)).bit_length() >> 1, least_chunk), most_chunk)
     chunk = max(min(chunk, move.size), 1)
     chunks = _tapered(move, chunk, most, upload)

@@ -23,7 +23,8 @@ from pinspec.runner.fetch.store import Kind, Package, scratch_folder
 from pinspec.runner.versions import major_minor
 
 _KINDS: dict[str, Kind] = {"cudatoolkit": "runtime", "cuda-compat-impl": "driver"}
-_WORTH_KEEPING = re.compile(r"(libcudart|libcuda|libcudadebugger)\.so(\.\d+){2,}")
+# A driver crashes in the PTX compiler of another version, which runtime 13.5 has it load at once.
+_WORTH_KEEPING = re.compile(r"(libcudart|libcuda|libcudadebugger|libnvidia-ptxjitcompiler)\.so(\.\d+){2,}")
 
 
 def packages() -> list[Package]:
@@ -58,7 +59,7 @@ def _unpack(record: RepoDataRecord, scratch: Path, ready: Path) -> None:
         archive = scratch / record.file_name  # rattler reads the format from the file's name.
         archive.symlink_to(f"/proc/self/fd/{file.fileno()}")
         asyncio.run(_extract(archive, ready))
-    for library in list(ready.glob("libcuda*.so.*")):
+    for library in list(ready.glob("lib*.so.*")):
         stem = library.name.partition(".")[0]
         if stem != "libcudart":
             (ready / f"{stem}.so.1").symlink_to(library.name)
