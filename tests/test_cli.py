@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from double.rig import REGISTER, WRONG, verdicts
+from double.rig import COPY, REGISTER, WRONG, verdicts
 
 SKIPPED = f'{REGISTER}    requires: {{runtime: "< 9.0"}}'
 
@@ -109,3 +109,10 @@ def test_the_first_worker_starts_before_the_heavy_imports(rig):
     program = "import sys, pinspec.cli, pinspec.runner.engine; print(*sys.modules)"
     loaded = rig.finish(rig.start("-c", program)).stdout.split()
     assert not {"pandas", "numpy", "pydantic", "yaml", "pytest", "pynvml", "rattler", "cupy"} & set(loaded)
+
+
+def test_a_run_prints_its_tables_without_loading_pandas(rig):
+    rig.spec("a", COPY)
+    done = rig.finish(rig.start("-X", "importtime", "-m", "double", "run", "specs", "--runtime", rig.runtime))
+    assert "GB/s" in done.stdout
+    assert not {"pandas", "numpy"} & set(done.stderr.split())

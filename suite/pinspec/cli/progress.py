@@ -3,13 +3,12 @@
 import gc
 import os
 import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from importlib import import_module
 
 from pinspec.cli.terminal import say
 from pinspec.errors import TargetError
+from pinspec.report.terminal import location, summarise
 from pinspec.report.words import count
 from pinspec.results.files import Run
 from pinspec.results.verdicts import judge
@@ -20,13 +19,12 @@ from pinspec.spec.selection import Filter, select
 
 _MOST_FAILURES_SHOWN = 3
 _FEWEST_FOR_A_BAR = 20
-_SECONDS_TO_LOWER = 0.0005
 
 
 def follow(engine: Engine, found: Sequence[Case], chosen: Filter, strict: bool, require_all: bool) -> int:
     """Runs the chosen cases, and gives the exit status."""
     cases, withheld = select(found, chosen)
-    _load_tables_meanwhile(len(cases))
+    sys.setswitchinterval(0.0002)  # Or judging one case would hold up the threads that feed workers.
     runs, finished, refused = _watch(engine, cases, chosen.include)
     failures = [each for each in finished if judge(each.record).fails(strict=strict, require_all=require_all)]
     for failure in failures[:_MOST_FAILURES_SHOWN]:
@@ -38,19 +36,11 @@ def follow(engine: Engine, found: Sequence[Case], chosen: Filter, strict: bool, 
     _report(runs)
     for tag in sorted({tag for case in withheld for tag in chosen.lacks(case)}):
         say(f"Left out {count(sum(tag in chosen.lacks(case) for case in withheld), 'case')} that need --include {tag}.")
-    gc.freeze()  # Or Python would spend longer on tidying up pandas at exit than the tables took.
+    gc.freeze()  # Or Python would spend longer on tidying up the cases at exit than the tables took.
     idle = [run for run in runs if run.complete and run.idle]
     for run in idle:
         say(f"Nothing ran on runtime {run.header.environment.runtime}: {next(iter(run.cases.values())).skipped}.")
     return 1 if failures else TargetError.status if refused or idle else 0
-
-
-def _load_tables_meanwhile(cases: int) -> None:
-    """pandas loads while the GPU works, and so not before the cases are lowered."""
-    sys.setswitchinterval(0.0002)  # Or it would hold up the threads that feed workers.
-    loading = threading.Timer(cases * _SECONDS_TO_LOWER, import_module, ["pinspec.report.terminal"])
-    loading.daemon = True
-    loading.start()
 
 
 def _watch(engine: Engine, cases: Sequence[Case], include: Sequence[str]) -> tuple[list[Run], list[Finished], bool]:
@@ -80,8 +70,6 @@ def _introduce(began: Began) -> str:
 
 
 def _report(runs: list[Run]) -> None:
-    from pinspec.report.terminal import location, summarise
-
     print(summarise(runs), flush=True)
     say(f"Results: {location(runs)}")
 

@@ -5,11 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from pinspec.report.columns import arrange
+from pinspec.report.columns import arrange, arrange_apart
 from pinspec.report.compare.changes import compare_runs
-from pinspec.report.compare.output import changes_frame
-from pinspec.report.long import arrange_apart
-from pinspec.report.tables import make_frame
+from pinspec.report.frames import changes_frame, make_frame
 from pinspec.results.files import RECORDED, Run, read_runs
 from pinspec.results.format import Kind
 

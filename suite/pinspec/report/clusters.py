@@ -1,11 +1,10 @@
 """Groups the nodes that are alike, and says what sets the others apart."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from sys import intern
-
-import numpy as np
 
 from pinspec.plan import Clock
 from pinspec.report.answers import settled
@@ -102,6 +101,8 @@ def _split_off_slow(group: Group) -> list[Group]:
 
 
 def _slow_members(members: list[Target]) -> dict[Target, str]:
+    import numpy as np  # Only a cluster needs it, and it would double the time to print a run's tables.
+
     slow: dict[Target, str] = {}
     for clock, limit in _CLEARLY_SLOWER.items():
         names = [name for name, case in members[0].cases.items() if case.timing and case.timing.clock == clock]
@@ -116,4 +117,4 @@ def _slow_members(members: list[Target]) -> dict[Target, str]:
 
 
 def _seconds(case: CaseRecord) -> float:
-    return case.timing.seconds if case.timing else np.inf
+    return case.timing.seconds if case.timing else math.inf

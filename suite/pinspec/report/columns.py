@@ -176,3 +176,7 @@ def _caption(targets: list[Target], facets: list[tuple[str, ...]], usual: list[s
     when = days[0] if len(days) == 1 else f"{days[0]} to {days[-1]}"
     origin = f"Recorded {when}, not on this machine." if all_recorded else f"Run {when}."
     return f"{count(len(targets), 'target')}{': ' if shared else ''}{shared}. {origin}"
+
+
+def arrange_apart(runs: Sequence[Run]) -> Results:
+    return arrange_groups([Group([target]) for target in merge_runs(runs)], find_problems(runs))

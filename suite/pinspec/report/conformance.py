@@ -3,15 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import pandas as pd
-
 from pinspec.report.answers import MISSING, Answer, answer, step_changes, telling_steps
 from pinspec.report.columns import Column, Results
 from pinspec.report.document import Block, Paragraph
-from pinspec.report.grids import GridRow, absent_columns, lay_out, on_one_line, spec_heading
+from pinspec.report.grids import GridRow, absent_columns, lay_out, spec_heading
 from pinspec.report.splits import Splitter, describe_cases
 from pinspec.results.format import CaseRecord
-from pinspec.results.verdicts import VERDICTS
 
 _TWINS = "In a row that covers both APIs, a runtime status also stands for the driver's of the same number."
 
@@ -38,20 +35,6 @@ def conformance_rows(results: Results) -> list[Row]:
     columns = results.columns_with("conformance")
     series = _version_series(columns)
     return [row for cases in results.cases_by_spec("conformance").values() for row in _split(cases, columns, series)]
-
-
-def conformance_frame(results: Results) -> pd.DataFrame:
-    columns = results.columns_with("conformance")
-    rows = [
-        [
-            *(row.spec, results.title(row.spec), row.cases, len(row.ids), _worst(row.answers)),
-            *(on_one_line(str(each)) for each in row.answers),
-            "; ".join(f"CUDA {version}" if version[:1].isdigit() else version for version in row.changes),
-        ]
-        for row in conformance_rows(results)
-    ]
-    names = ["spec", "title", "cases", "count", "verdict", *(column.name for column in columns), "changes_at"]
-    return pd.DataFrame(rows, columns=names)
 
 
 def conformance_blocks(results: Results) -> list[Block]:
@@ -126,8 +109,3 @@ def _changes(records: Sequence[CaseRecord | None], all_series: list[_Series]) ->
                 if before and before.digest == record.digest and step_changes(before, record):
                     yield version
                 before = record
-
-
-def _worst(answers: Sequence[Answer]) -> str:
-    order = [*VERDICTS[:2], MISSING, *VERDICTS[2:]]
-    return min((each.verdict for each in answers), key=order.index)

@@ -1,9 +1,7 @@
 """Headings, paragraphs, lists and tables, from which plain text, Markdown and HTML are printed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
-
-import pandas as pd
 
 from pinspec.errors import printable
 
@@ -25,7 +23,8 @@ class Items(NamedTuple):
 class Table(NamedTuple):
     """Cells and headings are text, in which a line break starts a new line."""
 
-    frame: pd.DataFrame
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
     grouped: bool = False
     """The first column names a group of rows. Plain text gives it a line of its own."""
     annotated: bool = False
@@ -34,6 +33,10 @@ class Table(NamedTuple):
     """The first of the columns that are aligned right."""
     wrapped: bool = True
     """Whether plain text may break a cell's lines, which spoils a row for `grep`."""
+
+    def without(self, column: int) -> "Table":
+        headings, *rows = ([*row[:column], *row[column + 1 :]] for row in (self.headings, *self.rows))
+        return self._replace(headings=headings, rows=rows)
 
 
 class Pictures(NamedTuple):
@@ -46,20 +49,15 @@ class Pictures(NamedTuple):
 Block = Heading | Paragraph | Items | Table
 
 
-def text_frame(rows: Iterable[Sequence[str]], headings: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame(list(rows), columns=list(headings), dtype=object)
-
-
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 
 
 def cell_lines(table: Table) -> list[list[list[str]]]:
     """The headings, then each row, with each cell as its lines."""
-    rows = [list(table.frame.columns), *table.frame.to_numpy().tolist()]
-    return [[printable(cell).split("\n") for cell in row] for row in rows]
+    return [[printable(cell).split("\n") for cell in row] for row in (table.headings, *table.rows)]
 
 
 def alignments(table: Table) -> list[str]:
-    first = len(table.frame.columns) if table.figures_from is None else table.figures_from
-    return ["left" if place < first else "right" for place in range(len(table.frame.columns))]
+    first = len(table.headings) if table.figures_from is None else table.figures_from
+    return ["left" if place < first else "right" for place in range(len(table.headings))]

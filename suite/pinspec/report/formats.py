@@ -1,12 +1,16 @@
 """Writes frames for programs and spreadsheets, and reports to files."""
 
+from __future__ import annotations
+
 import csv
 import re
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from pinspec.errors import printable, writing
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pinspec.report.answers import MISSING
 from pinspec.report.columns import MOST_SPELT_OUT, Column, Results, on_which
-from pinspec.report.document import Block, Heading, Paragraph, Table, text_frame
+from pinspec.report.document import Block, Heading, Paragraph, Table
 from pinspec.results.format import Kind
 
 _MOST_ROWS_IN_ONE_PART = 30
@@ -47,8 +47,8 @@ def lay_out(rows: Sequence[GridRow], columns: Sequence[Column], level: int = 3) 
         table = _in_words(differing, columns) if spelt_out else _in_letters(differing, columns)
         blocks += [Heading("Where targets differ", level), *table]
     if agreeing := [_agreed(row, columns) for row in rows if len(answers_given(row.cells)) == 1]:
-        frame = text_frame(agreeing, ["spec", "cases", "answer"])
-        blocks += [Heading(f"Where the {len(columns)} targets agree", level), Table(frame, grouped=True)]
+        agreed = Table(["spec", "cases", "answer"], agreeing, grouped=True)
+        blocks += [Heading(f"Where the {len(columns)} targets agree", level), agreed]
     return blocks
 
 
@@ -86,14 +86,14 @@ def _agreed(row: GridRow, columns: Sequence[Column]) -> list[str]:
 
 def _in_words(rows: Sequence[GridRow], columns: Sequence[Column]) -> list[Block]:
     remarks = ["notes"] if any(row.remark for row in rows) else []
-    cells = ([row.spec, stacked(row.cases), *row.cells, *[row.remark] * len(remarks)] for row in rows)
-    return [Table(text_frame(cells, ["spec", "cases", *headings(columns), *remarks]), True, annotated=bool(remarks))]
+    cells = [[row.spec, stacked(row.cases), *row.cells, *[row.remark] * len(remarks)] for row in rows]
+    return [Table(["spec", "cases", *headings(columns), *remarks], cells, grouped=True, annotated=bool(remarks))]
 
 
 def _in_letters(rows: Sequence[GridRow], columns: Sequence[Column]) -> list[Block]:
-    frame = text_frame(map(_lettered, rows), ["spec", "cases", *headings(columns), "answers"])
+    names = ["spec", "cases", *headings(columns), "answers"]
     key = Paragraph("A column is a CUDA runtime. A letter is one of the row's answers, - a skip and ? a missing case.")
-    return [key, Table(frame, grouped=True, annotated=True)]
+    return [key, Table(names, list(map(_lettered, rows)), grouped=True, annotated=True)]
 
 
 def stacked(cases: str) -> str:

@@ -1,15 +1,10 @@
 """The long table: a row for each case on each target, with no node grouped with another."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from pinspec.report.answers import MISSING, answer
-from pinspec.report.clusters import Group
-from pinspec.report.columns import Column, Results, arrange_groups
-from pinspec.report.targets import find_problems, merge_runs
-from pinspec.results.files import Run
+from pinspec.report.columns import Column, Results
 from pinspec.results.format import CaseRecord, Kind
 from pinspec.results.verdicts import judge
 
@@ -28,10 +23,6 @@ _TIMING = {
     "relative_to": "object",
     "gpu_shared": "boolean",
 }
-
-
-def arrange_apart(runs: Sequence[Run]) -> Results:
-    return arrange_groups([Group([target]) for target in merge_runs(runs)], find_problems(runs))
 
 
 def long_frame(results: Results, kind: Kind | None = None) -> pd.DataFrame:

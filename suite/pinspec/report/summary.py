@@ -6,11 +6,9 @@ from itertools import pairwise
 from textwrap import shorten
 from typing import NamedTuple
 
-import pandas as pd
-
 from pinspec.report.answers import MISSING, skip_reason, step_changes, step_name
 from pinspec.report.columns import MOST_SPELT_OUT, Column, Results, on_which
-from pinspec.report.document import Block, Items, Table, text_frame
+from pinspec.report.document import Block, Items, Table
 from pinspec.report.grids import headings
 from pinspec.report.throughput import Scale, setting, state, throughput_rows
 from pinspec.report.words import count, listing
@@ -69,19 +67,6 @@ def count_verdicts(column: Column, results: Results) -> Counter[str]:
     return counts
 
 
-def summary_frame(results: Results) -> pd.DataFrame:
-    rows = []
-    for column in results.columns:
-        target, found, counts = column.target, column.target.environment, count_verdicts(column, results)
-        labels = " ".join(dict.fromkeys(member.label for member in column.members))
-        marks = (target.unfinished is None, target.recorded, column.odd)
-        rows.append(
-            [column.name, found.gpu, target.driver, found.runtime, labels, *map(counts.__getitem__, COUNTED), *marks]
-        )
-    names = ["target", "gpu", "driver", "runtime", "label", *COUNTED, "complete", "recorded", "notes"]
-    return pd.DataFrame(rows, columns=names)
-
-
 def summary_blocks(results: Results, most: int = 10) -> list[Block]:
     """`most` is how many entries each list may have."""
     return [
@@ -111,7 +96,7 @@ def verdict_counts(results: Results) -> list[Block]:
         [f"CUDA {column.short_name}", *(str(each[name]) for name in shown)]
         for column, each in zip(results.columns, counts, strict=True)
     ]
-    return [Table(text_frame(rows, ["target", *shown]), figures_from=1)] if rows else []
+    return [Table(["target", *shown], rows, figures_from=1)] if rows else []
 
 
 def _capped(title: str, items: Sequence[object], most: int) -> list[Block]:
@@ -192,7 +177,7 @@ def _headline(results: Results) -> list[Block]:
         [setting(row.case.parameters), *(_headline_cell(record, row.scale) for record in row.records)]
         for row in throughput_rows(cases, columns)
     ]
-    return [Table(text_frame(rows, [HEADLINE_SPEC, *headings(columns)]), figures_from=1)] if rows else []
+    return [Table([HEADLINE_SPEC, *headings(columns)], rows, figures_from=1)] if rows else []
 
 
 def _headline_cell(record: CaseRecord | None, scale: Scale) -> str:

@@ -1,4 +1,4 @@
-"""The summary that a run ends with. Importing this loads all that it needs, which a run does in the background."""
+"""The summary that a run ends with."""
 
 import shlex
 from collections.abc import Sequence

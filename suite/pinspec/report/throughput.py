@@ -3,11 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import pandas as pd
-
 from pinspec.report.answers import MISSING, skip_reason
 from pinspec.report.columns import MOST_SPELT_OUT, Column, Results, on_which
-from pinspec.report.document import Block, Paragraph, Table, text_frame
+from pinspec.report.document import Block, Paragraph, Table
 from pinspec.report.grids import absent_columns, headings, spec_heading
 from pinspec.report.words import figure, time_unit, times
 from pinspec.results.format import CaseRecord, Timing
@@ -55,22 +53,6 @@ def throughput_rows(cases: Sequence[CaseRecord], columns: Sequence[Column]) -> l
     return rows
 
 
-def throughput_frame(results: Results) -> pd.DataFrame:
-    """Figures stay numbers, so whatever else there is to say stands under `notes`."""
-    columns, cases = results.columns_with("throughput"), [case for case in results.cases if case.kind == "throughput"]
-    lines = []
-    for row in throughput_rows(cases, columns):
-        timings = [record.timing if record else None for record in row.records]
-        values = [float(f"{row.scale.value(timing):.5g}") if timing else None for timing in timings]
-        speedups = [timing.speedup if timing else None for timing in timings]
-        notes = "; ".join(row_notes(row, columns, everything=True))
-        lines.append([row.case.spec, row.case.id, row.clock, row.scale.unit, *values, *speedups, notes])
-    names = [column.name for column in columns]
-    ratios = [f"speedup on {name}" for name in names]
-    frame = pd.DataFrame(lines, columns=["spec", "case", "clock", "unit", *names, *ratios, "notes"])
-    return frame.astype(dict.fromkeys([*names, *ratios], float))
-
-
 def throughput_blocks(results: Results) -> list[Block]:
     columns = results.columns_with("throughput")
     by_spec = results.cases_by_spec("throughput")
@@ -88,9 +70,13 @@ def throughput_blocks(results: Results) -> list[Block]:
         for row in rows
     ]
     keys = ["spec", "case", "clock", *([] if roomy else ["unit"])]
-    frame, annotated = text_frame(lines, [*keys, *headings(columns), "notes"]), any(line[-1] for line in lines)
-    table = Table(frame if annotated else frame.iloc[:, :-1], True, annotated, figures_from=len(keys))
-    return [table, *marks_key(rows), *absent_columns(results, "throughput")]
+    names, annotated = [*keys, *headings(columns), "notes"], any(line[-1] for line in lines)
+    table = Table(names, lines, grouped=True, annotated=annotated, figures_from=len(keys))
+    return [
+        table if annotated else table.without(len(names) - 1),
+        *marks_key(rows),
+        *absent_columns(results, "throughput"),
+    ]
 
 
 def setting(parameters: Mapping[str, str]) -> str:

@@ -2,14 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
-
-import pandas as pd
 
 from pinspec.report.answers import MISSING
 from pinspec.report.columns import MOST_SPELT_OUT, Column, Results
-from pinspec.report.document import Block, Heading, Paragraph, Table, text_frame
+from pinspec.report.document import Block, Heading, Paragraph, Table
 from pinspec.report.grids import GridRow, headings, lay_out, spec_heading
 from pinspec.report.throughput import Scale, setting, state
 from pinspec.report.words import times
@@ -59,14 +57,6 @@ def copies_to_pay(contest: Contest, column: Column) -> float | None:
     return cost / (pageable - pinned) if pageable > pinned else math.inf
 
 
-def winners_frame(results: Results) -> pd.DataFrame:
-    return _frame(results, speed_contests(results), _winner_with_figures)
-
-
-def pinning_frame(results: Results) -> pd.DataFrame:
-    return _frame(results, pinning_contests(results), _copies)
-
-
 def winners_blocks(results: Results) -> list[Block]:
     columns = results.columns_with("throughput")
     rows = [
@@ -80,7 +70,11 @@ def winners_blocks(results: Results) -> list[Block]:
 def pinning_blocks(results: Results) -> list[Block]:
     columns = results.columns_with("throughput")
     rows = [
-        [spec_heading(results, contest.spec), contest.setting, *(_copies(contest, column) for column in columns)]
+        [
+            spec_heading(results, contest.spec),
+            contest.setting,
+            *(copies_in_words(contest, column) for column in columns),
+        ]
         for contest in pinning_contests(results)
     ]
     if not rows:
@@ -88,7 +82,7 @@ def pinning_blocks(results: Results) -> list[Block]:
     return [
         Heading("When pinning pays", 3),
         Paragraph("The number of copies that saves the time of registering and unregistering the buffer."),
-        Table(text_frame(rows, ["spec", "cases", *headings(columns)]), grouped=True, figures_from=2),
+        Table(["spec", "cases", *headings(columns)], rows, grouped=True, figures_from=2),
     ]
 
 
@@ -129,7 +123,7 @@ def _way_word(name: str, value: str) -> str:
 
 def _winners(contest: Contest, columns: Sequence[Column]) -> list[str]:
     if len(columns) <= MOST_SPELT_OUT:
-        return [_winner_with_figures(contest, column) for column in columns]
+        return [winner_with_figures(contest, column) for column in columns]
     timings = [contest.timings(column) for column in columns]
     shared = _shared_answer(contest, list(filter(None, timings)))
     return [
@@ -179,7 +173,7 @@ def _named(leaders: Sequence[str], ways_timed: int) -> str:
     return leaders[0] if ways_timed > 1 else f"only {leaders[0]} was timed"
 
 
-def _winner_with_figures(contest: Contest, column: Column) -> str:
+def winner_with_figures(contest: Contest, column: Column) -> str:
     if not (timings := contest.timings(column)):
         return contest.why_undecided(column)
     leaders, way = _leaders(timings), _fastest(timings)
@@ -191,14 +185,8 @@ def _winner_with_figures(contest: Contest, column: Column) -> str:
     return f"{named}: {shown}{speedup}"
 
 
-def _copies(contest: Contest, column: Column) -> str:
+def copies_in_words(contest: Contest, column: Column) -> str:
     copies = copies_to_pay(contest, column)
     if copies is None:
         return contest.why_undecided(column)
     return "never" if math.isinf(copies) else str(math.ceil(round(copies, 6)))
-
-
-def _frame(results: Results, contests: list[Contest], cell: Callable[[Contest, Column], str]) -> pd.DataFrame:
-    columns = results.columns_with("throughput")
-    rows = [[each.spec, each.setting, *(cell(each, column) for column in columns)] for each in contests]
-    return pd.DataFrame(rows, columns=["spec", "cases", *(column.name for column in columns)])

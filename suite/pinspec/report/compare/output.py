@@ -1,13 +1,11 @@
-"""A comparison as a frame with a row a change, and as a page with equal changes gathered."""
+"""Prints a comparison, with equal changes gathered."""
 
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-import pandas as pd
-
 from pinspec.report.compare.changes import KINDS, Change, Comparison
-from pinspec.report.document import Block, Heading, Items, Paragraph, Table, text_frame
+from pinspec.report.document import Block, Heading, Items, Paragraph, Table
 from pinspec.report.formats import as_csv
 from pinspec.report.markdown import as_markdown
 from pinspec.report.splits import describe_ids
@@ -21,15 +19,10 @@ _MOST_INCONCLUSIVE = 5
 
 def render_comparison(comparison: Comparison, form: str) -> str:
     if form == "csv":
+        from pinspec.report.frames import changes_frame
+
         return as_csv(changes_frame(comparison))
     return (as_markdown if form == "md" else as_text)(_blocks(comparison))
-
-
-def changes_frame(comparison: Comparison) -> pd.DataFrame:
-    frame = pd.DataFrame(comparison.changes, columns=Change._fields).rename(columns={"kind": "change"})
-    frame["alarm"] = pd.Series([change.alarms for change in comparison.changes], dtype=bool)
-    frame["percent_longer"] = ((frame.pop("ratio").astype(float) - 1) * 100).round(1)
-    return frame[["change", "alarm", "target", "case", "what", "old", "new", "percent_longer", "accepted"]]
 
 
 def _blocks(comparison: Comparison) -> list[Block]:
@@ -92,8 +85,8 @@ def _table(changes: Sequence[Change], comparison: Comparison) -> Table:
     for (spec, text, shared), names in targets.items():
         name = listing(names, most=2, separator="; ") or "every target"
         rows.setdefault(name, []).append([name, _cases_in_words(by_spec.get(spec, []), shared), text])
-    frame = text_frame(chain(*rows.values()), ["target", "cases", "old -> new"])
-    return Table(frame if any(change.case for change in changes) else frame.drop(columns="cases"), grouped=True)
+    table = Table(["target", "cases", "old -> new"], list(chain(*rows.values())), grouped=True)
+    return table if any(change.case for change in changes) else table.without(1)
 
 
 def _cases_in_words(records: Sequence[CaseRecord], ids: Sequence[str]) -> str:

@@ -15,8 +15,8 @@ _LEAST_SPREAD: dict[Clock, float] = {"device": 0.009, "host": 0.05}
 """Between processes. Three that agree more closely than this do so by luck, and one cannot disagree at all."""
 _DRIFT: dict[Clock, float] = {"device": 0.005, "host": 0.06}
 """Between runs. It moves all the processes of a run alike, so their spread cannot show it."""
-_TWO_WAY_DRIFT = 0.035
-"""How uploads and downloads share the link shifts by up to 15%, for many seconds, while each alone stays put."""
+_TWO_WAY_DRIFT = 0.08
+"""How uploads and downloads share the link can shift by half, for many seconds, while each alone stays put."""
 _JITTER_SECONDS, _MOST_JITTER = 0.15e-6, 0.05
 """An operation takes a little more or less in each process however short it is, which tells on the shortest."""
 _LONG, _ENOUGH = 20e-6, 8

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 
 from pinspec.report.columns import Results
-from pinspec.report.document import Block, Heading, Items, Paragraph, Table, one_line, text_frame
+from pinspec.report.document import Block, Heading, Items, Paragraph, Table, one_line
 from pinspec.report.explain.groups import Group, answer_groups, rate_groups
 from pinspec.report.explain.rules import Rule
 from pinspec.report.explain.search import Found, Match
@@ -66,7 +66,7 @@ def _table(groups: Sequence[Group]) -> Table:
     rows = (
         ["" if place else stacked(group.cases), *line] for group in groups for place, line in enumerate(group.lines)
     )
-    return Table(text_frame(rows, ["cases", "CUDA", "answer"]))
+    return Table(["cases", "CUDA", "answer"], list(rows))
 
 
 def _basis(match: Match) -> list[str]:

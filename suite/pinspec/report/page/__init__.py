@@ -12,7 +12,7 @@ from pinspec.errors import printable
 from pinspec.report import summary
 from pinspec.report.charts import find_charts
 from pinspec.report.columns import Results, arrange
-from pinspec.report.document import Block, Table, alignments, cell_lines, text_frame
+from pinspec.report.document import Block, Table, alignments, cell_lines
 from pinspec.report.grids import headings
 from pinspec.report.page.details import case_details
 from pinspec.report.page.links import case_link, spec_link
@@ -83,4 +83,4 @@ def _environment(results: Results) -> list[Block]:
     differing = [[name, *each] for name, each in values.items() if len(set(each)) > 1]
     shared = [[name, each[0]] for name, each in values.items() if len(set(each)) == 1 and each[0]]
     tables = ((differing, ["differs", *headings(results.columns)]), (shared, ["on every target", "value"]))
-    return [Table(text_frame(rows, names)) for rows, names in tables if rows]
+    return [Table(names, rows) for rows, names in tables if rows]
