@@ -66,6 +66,17 @@ def test_skips_and_undefined_outcomes_are_no_differences(tmp_path):
     assert text.count("Nothing in these runs.") == 3
 
 
+def test_an_example_of_a_deviation_has_its_own_versions(tmp_path):
+    def deviating(size, status):
+        expected = Expectation(1, "required", known=(Deviation({"status": (status,)}, "documented to work"),))
+        return case(parameters={"size": size}, steps=(replace(step("free data", status), expectations=(expected,)),))
+
+    old = write_run(tmp_path, [deviating(1, SUCCESS), deviating(2, REFUSED)], runtime="11.0")
+    text = page(old, write_run(tmp_path, [deviating(1, INVALID), deviating(2, REFUSED)]))
+    assert f"On 13.0, `free data` with `size=1` gives `{INVALID}`" in text
+    assert "Likewise 1 more case, on 11.0 to 13.0." in text
+
+
 def test_a_known_deviation_has_its_versions_note_and_source(tmp_path):
     known = Deviation({"status": (SUCCESS,)}, "documented to fail")
     expectations = (Expectation(1, "required", {"status": (INVALID,)}, known=(known,)),)

@@ -160,14 +160,20 @@ def _known_findings(cases: Sequence[CaseRecord], columns: Sequence[Column]) -> I
 
 def _describe_deviation(seen: Sequence[_Sighting], one_spec: Results, columns: Sequence[Column]) -> str:
     """One example stands for the cases that go wrong with other values."""
-    example, affected = seen[0].finding, {each.column for each in seen}
+    example = seen[0].finding
     alike = {each.case for each in seen if each.finding.observed == example.observed}
     others = {each.case for each in seen} - alike
+
+    def targets_of(cases: set[str]) -> str:
+        affected = {each.column for each in seen if each.case in cases}
+        return _prose(versions([column for column in columns if column in affected], columns))
+
+    elsewhere = f", on {targets_of(others)}" if others and targets_of(others) != targets_of(alike) else ""
     return (
-        f"On {_prose(versions([column for column in columns if column in affected], columns))}, "
+        f"On {targets_of(alike)}, "
         f"{_code(step_name(example.step))}{_with(describe_ids(one_spec.cases, alike))} "
         f"gives {_code(example.observed)}, not {_code(example.expected)}."
-        + (f" Likewise {count(len(others), 'more case')}." if others else "")
+        + (f" Likewise {count(len(others), 'more case')}{elsewhere}." if others else "")
     )
 
 
