@@ -113,6 +113,7 @@ def test_the_reference_of_a_selected_case_runs_with_it(rig):
     rig.spec("a", RELATIVE)
     assert rig.run_command("--where", "size=4KiB").returncode == 0
     (run,) = rig.runs()
+    assert set(rig.command("list", "specs", "--where", "size=4KiB").stdout.split()) == set(run.cases)
     own, reference = run.cases["a[size=4KiB]"].timing, run.cases["a[size=64KiB]"].timing
     assert own.relative_to == "a[size=64KiB]"
     assert own.speedup == pytest.approx(own.gb_per_s / reference.gb_per_s, abs=1e-4)

@@ -41,10 +41,10 @@ def list_cases(specs: Specs = None, where: Where = None, only: OnlyKind = None, 
     \b
     pinspec list register --where allocation=malloc
     """
-    from pinspec.spec.selection import Filter, find_cases, select
+    from pinspec.spec.selection import Filter, find_cases, select, with_references
 
     cases, _ = select(find_cases(specs or []), Filter(where or (), only, include or ()))
-    print(printable("\n".join(case.id for case in cases)))
+    print(printable("\n".join(case.id for case in with_references(cases))))
 
 
 def schema(
