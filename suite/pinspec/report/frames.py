@@ -1,6 +1,6 @@
 """Each table as a DataFrame, for CSV, JSON and the Python API.
 
-pandas takes longer to load than a short run takes, so nothing that only prints imports this.
+pandas takes longer to load than a short run takes, so this is imported only where a frame is needed.
 """
 
 from collections.abc import Callable, Sequence

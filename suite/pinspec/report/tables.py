@@ -60,12 +60,12 @@ def _plots(results: Results, folder: Path) -> list[Block | Pictures]:
 
 def _wide_blocks(results: Results, table: str | None) -> list[Block]:
     if table:
-        return _parts(results, table) or [Paragraph(f"These results have nothing for the {table} table.")]
-    sections = {name: _parts(results, name) for name in _WHOLE_REPORT}
+        return table_blocks(results, table) or [Paragraph(f"These results have nothing for the {table} table.")]
+    sections = {name: table_blocks(results, name) for name in _WHOLE_REPORT}
     return [block for name, parts in sections.items() if parts for block in (Heading(name.capitalize()), *parts)]
 
 
-def _parts(results: Results, table: str) -> list[Block]:
+def table_blocks(results: Results, table: str) -> list[Block]:
     return [block for part in _TABLES[table] for block in part(results)]
 
 
