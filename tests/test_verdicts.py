@@ -147,3 +147,10 @@ def test_success_goes_without_saying_beside_other_fields():
 def test_a_step_that_hung_or_was_killed_fails_even_where_the_answer_is_undocumented(unanswered):
     assert (verdict([unanswered], basis="observed"), verdict([CRASH], basis="observed")) == ("fail", "changed")
     assert verdict([unanswered, expect(unanswered, "observed")]) == "pass"
+
+
+def test_two_tries_that_fail_alike_but_differ_later_say_so():
+    first = case([INVALID], [{"status": "ok", "bytes": "7"}])
+    assert judge(case([INVALID], [OK], first_try=first)).reason == (
+        "unstable: step 0: observed cudaErrorInvalidValue, expected success; another step differed between two tries"
+    )
