@@ -1,9 +1,11 @@
 """What measurements and the ways of copying become."""
 
+from collections import defaultdict
+
 import pytest
 
 from pinspec.abi.contents import POISON
-from pinspec.plan import Call, Check, Fill, Launch, Require, Spawn, Timed, walk
+from pinspec.plan import Assign, Check, Deal, Fill, Launch, Require, Spawn, Timed, Var, walk
 from specimens import lower, names, refusal
 
 
@@ -107,14 +109,26 @@ def test_what_cannot_be_verified_is_not_measured(step, problem):
 
 
 def carry_out(ops, memory):
-    """Runs the copies among the operations, and gives the bytes that they wrote to each buffer."""
-    written = dict.fromkeys(memory, 0)
-    for op in walk(ops):
-        if isinstance(op, Call) and op.function in ("memcpy", "cudaMemcpy", "cudaMemcpyAsync"):
-            target, source, size = op.args[:3]
-            assert target.offset + size <= len(memory[target.name])
-            memory[target.name][target.offset : target.offset + size] = memory[source.name][source.offset :][:size]
-            written[target.name] += size
+    """Runs the copies, each queued one as late as it may, and gives the bytes that they wrote to each buffer."""
+    written, values, queued = dict.fromkeys(memory, 0), {}, defaultdict(list)
+
+    def copy(target, source, size):
+        assert target.offset + size <= len(memory[target.name])
+        memory[target.name][target.offset : target.offset + size] = memory[source.name][source.offset :][:size]
+        written[target.name] += size
+
+    for op in walk(op.in_rotation() if isinstance(op, Deal) else op for op in ops):
+        if isinstance(op, Assign):
+            values[Var(op.name)] = op.value
+            continue
+        function, args = getattr(op, "function", ""), [values.get(arg, arg) for arg in getattr(op, "args", ())]
+        if function in ("memcpy", "cudaMemcpy"):
+            copy(*args[:3])
+        elif function == "cudaMemcpyAsync":
+            queued[args[-1]].append(args[:3])
+        elif function == "cudaStreamSynchronize":
+            for waiting in queued.pop(args[0], []):
+                copy(*waiting)
     return written
 
 
@@ -125,6 +139,8 @@ def carry_out(ops, memory):
         (4096, "pieces: 16"),
         (1, "via: staging"),
         (300_001, "via: staging"),
+        (100_003, "via: staging, chunk: 16KiB, threads: 1"),
+        (100_003, "via: staging, chunk: 16KiB, threads: 2"),
         (100_003, "via: staging, chunk: 16KiB, threads: 3"),
         (1000, "via: staging, chunk: 7, threads: 256"),
         (8192, "via: register"),

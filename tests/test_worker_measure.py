@@ -172,3 +172,37 @@ def test_the_processes_of_a_timing_take_turns_on_a_full_gpu(rig, monkeypatch, fr
     rig.spec("a", COPY)
     rig.double(free=free)
     assert (len(rig.run().cases["a"].timing.samples), max(counts)) == (2, alive)
+
+
+STAGED = """
+    matrix: {from: [host, device], threads: [2, 5], include: [{from: host, to: device}, {from: device, to: host}]}
+    buffers:
+      host: {allocation: malloc, size: 100003}
+      device: {allocation: device, size: 100003}
+    steps:
+      - measure: {copy: $from, to: $to, via: staging, chunk: 8KiB, threads: $threads}
+        processes: 1
+"""
+
+
+@pytest.mark.parametrize(("corrupt", "verdict"), [(False, "pass"), (True, "fail")])
+def test_threads_that_share_the_chunks_of_a_copy_move_them_all_in_every_sample(rig, corrupt, verdict):
+    rig.spec("a", STAGED)
+    rig.double(corrupt=corrupt)
+    assert list(verdicts(rig.run()).values()) == [verdict] * 4
+
+
+def test_a_later_step_can_depend_on_the_success_of_a_measurement(rig):
+    rig.spec(
+        "a",
+        """
+        steps:
+          - measure: {register: data}
+            setup: {allocate: data, allocation: mmap, size: 64KiB}
+            teardown: [{unregister: data}, {free: data}]
+            as: timed
+          - {synchronize: , when: {timed: cudaSuccess}}
+          - {synchronize: , when: {timed: "!= cudaSuccess"}}
+        """,
+    )
+    assert [bool(step.observed) for step in rig.run().cases["a"].steps] == [True, True, False]

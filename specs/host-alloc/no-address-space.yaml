@@ -6,7 +6,7 @@ sources:
   - cuda_runtime_api.h on cudaHostAlloc
   - cuda_runtime_api.h on cudaMallocHost
   - cuda_runtime_api.h on cudaMallocManaged
-requires: {cudaDevAttrCanUseHostPointerForRegisteredMem: 1}
+basis: observed
 buffers:
   own: {allocation: mmap, size: 128MiB}
 steps:
@@ -18,7 +18,7 @@ steps:
   - {allocate: e, allocation: malloc_host, size: 128MiB, api: driver, expect: *refused}
   - {allocate: f, allocation: managed, size: 32MiB, api: driver, expect: *refused}
   - {get_last_error: , expect: *refused}
-  - {register: own, expect: {status: cudaSuccess, basis: observed}}
+  - {register: own, expect: cudaSuccess}
   - limit_address_space: 64GiB
   - {allocate: data, allocation: host_alloc, size: 128MiB, expect: cudaSuccess}
   - {launch: fill, buffer: data, value: 7}

@@ -1,7 +1,7 @@
 title: Ways to move a pageable buffer that someone else allocated
 about: >-
   The engine is the plain copy. Registering is done whole, or pipelined in chunks of 32 MiB. Staging passes the
-  bytes through pinned slots on several threads.
+  bytes through pinned slots on several threads, each of which takes the next chunk when it is free.
 matrix:
   to: [device, host]
   size: [64KiB, 4MiB, 256MiB]

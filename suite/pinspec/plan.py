@@ -6,9 +6,9 @@ else that of its last subject call, else `ok`. A block stops at its first failed
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
-from typing import Literal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, cycle
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
@@ -19,6 +19,9 @@ Api = Literal["runtime", "driver"]
 Basis = Literal["required", "observed", "undefined"]
 Clock = Literal["host", "device"]
 Figure = Literal["seconds", "gb_per_s", "link_share", "speedup"]
+Piece = tuple[int, int]
+"""An offset and a size."""
+_ATurn = TypeVar("_ATurn")
 
 SUCCESS_OF = {"runtime": "cudaSuccess", "driver": "CUDA_SUCCESS"}
 SUCCESSES = frozenset({"ok", *SUCCESS_OF.values()})
@@ -206,6 +209,40 @@ class Spawn(_Node, frozen=True):
     tally: bool = False
 
 
+class Turn(_Node, frozen=True):
+    """What a thread does with a piece of a `Deal`, whose two addresses and size are in these variables."""
+
+    source: str
+    target: str
+    size: str
+    ops: tuple[Op, ...]
+    closing: tuple[Op, ...]
+    """Follows if the piece was the thread's last."""
+
+
+class Deal(_Node, frozen=True):
+    """Hands out the pieces of a copy: one to each thread, and the rest to whichever is free first.
+
+    A thread takes its first turn once, and then goes round its others. The status is as for `Spawn`.
+    """
+
+    source: Var
+    target: Var
+    pieces: tuple[Piece, ...]
+    threads: tuple[tuple[Turn, ...], ...]
+
+    def in_rotation(self) -> Spawn:
+        """As it goes if the threads are equally fast."""
+        count = len(self.threads)
+        return Spawn(tuple(tuple(self._play(self.pieces[n::count], turns)) for n, turns in enumerate(self.threads)))
+
+    def _play(self, pieces: Iterable[Piece], turns: Sequence[Turn]) -> Iterator[Op]:
+        for (offset, size), turn in zip(pieces, going_round(turns), strict=False):
+            yield from (Assign(turn.source, self.source + offset), Assign(turn.target, self.target + offset))
+            yield from (Assign(turn.size, size), *turn.ops)
+        yield from turn.closing
+
+
 class Fork(_Node, frozen=True):
     """Forks the process. Later blocks of this actor run in the child, and its crash ends only them."""
 
@@ -232,7 +269,7 @@ class Timed(_Node, frozen=True):
     stall: tuple[Op, ...] = ()
 
 
-Op = Call | Launch | Assign | Fill | Check | Observe | Require | Signal | Wait | Watch | Spawn | Fork | Timed
+Op = Call | Launch | Assign | Fill | Check | Observe | Require | Signal | Wait | Watch | Spawn | Deal | Fork | Timed
 
 
 class Guard(Struct, frozen=True):
@@ -244,7 +281,7 @@ class Guard(Struct, frozen=True):
     negated: bool = False
 
     def holds(self, observation: Observation | None) -> bool:
-        return ((observation or {}).get(self.field) in self.values) != self.negated
+        return accepts(self.field, (observation or {}).get(self.field), self.values) != self.negated
 
 
 class Block(_Node, frozen=True):
@@ -276,6 +313,16 @@ class Plan(Struct, frozen=True, array_like=True):
         return DEADLINE in self.variables
 
 
+def accepts(field: str, value: str | None, accepted: tuple[str, ...]) -> bool:
+    """A step of several calls ends with the success of whichever library came last."""
+    return value in accepted or (field == "status" and value in SUCCESSES and not SUCCESSES.isdisjoint(accepted))
+
+
+def going_round(turns: Sequence[_ATurn]) -> Iterator[_ATurn]:
+    """A thread's turns in a `Deal`, without end."""
+    return chain(turns[:1], cycle(turns[1:]))
+
+
 def flags_in_words(flags: int, names: Mapping[int, str]) -> str:
     """As `Observe` records them."""
     return "+".join(names.get(1 << bit, str(1 << bit)) for bit in range(32) if flags >> bit & 1) or "default"
@@ -289,5 +336,7 @@ def walk(ops: Iterable[Op]) -> Iterator[Op]:
             yield from walk(op.ops)
         elif isinstance(op, Spawn):
             yield from walk(chain(*op.branches))
+        elif isinstance(op, Deal):
+            yield from walk(inner for turn in chain(*op.threads) for inner in (*turn.ops, *turn.closing))
         elif isinstance(op, Timed):
             yield from walk(op.body)

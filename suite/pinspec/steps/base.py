@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from pinspec.plan import Op, Spawn
+from pinspec.plan import Deal, Op, Spawn
 from pinspec.steps.builder import Builder
 from pinspec.steps.conditions import Condition, Conditions
 from pinspec.steps.expectations import Expectations
@@ -166,7 +166,7 @@ def emit_all(steps: Sequence[Step], builder: Builder) -> tuple[Op, ...]:
 
 def spawns(ops: Sequence[Op]) -> bool:
     """A worker has one set of numbered threads, which two steps cannot use at once."""
-    return any(isinstance(op, Spawn) for op in ops)
+    return any(isinstance(op, Spawn | Deal) for op in ops)
 
 
 def _inline(value: Node | dict[str, Node]) -> str:

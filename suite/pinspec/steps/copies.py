@@ -13,8 +13,9 @@ from pinspec.steps.calls import constant
 from pinspec.steps.fields import Buffer, Indexes, OptionalSize, Pieces, Shape, Size, Truth, between, one_of
 from pinspec.steps.located import Mistake, quote
 from pinspec.steps.managed import Location, location_record
+from pinspec.steps.moves import Move
 from pinspec.steps.quantities import format_size
-from pinspec.steps.strategies import STRATEGIES, Move
+from pinspec.steps.strategies import STRATEGIES
 
 _QUEUEING = ("engine", "batch", "graph", "kernel")
 _CHUNKED = ("register", "staging")
@@ -91,7 +92,8 @@ class Copy(_Copying, name="copy"):
         if self.via == "kernel":
             builder.on_device(target, written=True)
         kind = self.direction(source, target)
-        options = (self.pieces, self.chunk, self.threads, self._attributes(), self.attributes_from, self.grid)
+        attributes = self._attributes() if self.via == "batch" else ()
+        options = (self.pieces, self.chunk, self.threads, attributes, self.attributes_from, self.grid)
         return STRATEGIES[self.via](builder, Move(source, target, kind, self.api, self.queued, self.stream, *options))
 
     def _attributes(self) -> tuple[tuple[str, Arg], ...]:

@@ -20,7 +20,7 @@ MOST_GATED = 256
 LONGEST_SAMPLING = 60.0
 _UNREPEATABLE = ("create_stream", "destroy_stream", "reset", "begin_capture", "end_capture", "replay")
 _MOST_REPEATS = 16
-_SAMPLE_BYTES: dict[Clock, int] = {"device": 64 << 20, "host": 1 << 20}
+_SAMPLE_BYTES: dict[Clock, int] = {"device": 128 << 20, "host": 1 << 20}
 _GATE_NANOSECONDS = 200_000_000
 
 

@@ -12,6 +12,7 @@ from pinspec.plan import SUCCESSES, UNTOUCHED, Observation, Op, Plan
 from pinspec.worker import contents
 from pinspec.worker.actors import Child, Task, Thread
 from pinspec.worker.calls import Action, Caller
+from pinspec.worker.dealing import Dealer
 from pinspec.worker.device import Device
 from pinspec.worker.frame import Frame
 from pinspec.worker.outcomes import Broken, Failed
@@ -31,7 +32,7 @@ class Interpreter:
         self._children: dict[str, Child] = {}
         self._plan = plan
         self._prologue, self._epilogue = self._sequence(plan.prologue), self._sequence(plan.epilogue)
-        self._blocks = [self._task(block.ops) for block in plan.blocks]
+        self._blocks = [_task(self._sequence(block.ops)) for block in plan.blocks]
 
     def begin(self) -> None:
         self._prologue({})
@@ -60,27 +61,8 @@ class Interpreter:
             self._threads[name] = Thread()
         return self._threads[name]
 
-    def _task(self, operations: Sequence[Op]) -> Task:
-        action = self._sequence(operations)
-
-        def run() -> Observation:
-            observed = {"status": "ok"}
-            try:
-                action(observed)
-            except Failed as failure:
-                observed["status"] = str(failure)
-            return observed
-
-        return run
-
     def _sequence(self, operations: Sequence[Op]) -> Action:
-        actions = [self._action(operation) for operation in operations]
-
-        def run(observed: Observation) -> None:
-            for action in actions:
-                action(observed)
-
-        return run
+        return _in_order([self._action(operation) for operation in operations])
 
     def _action(self, op: Op) -> Action:
         frame = self.frame
@@ -113,7 +95,10 @@ class Interpreter:
             case ops.Watch():
                 return partial(self._watch, op, self._sequence(op.ops))
             case ops.Spawn():
-                return self._spawn(op)
+                return self._at_once(list(map(self._sequence, op.branches)), op.tally)
+            case ops.Deal():
+                dealer = Dealer(op, frame, self._sequence)
+                return _in_order([dealer.refill, self._at_once(dealer.threads, tally=False)])
             case ops.Timed():
                 return self._timed(op)
         assert_never(op)
@@ -169,19 +154,19 @@ class Interpreter:
             observed["blocks"] = "unknown" if before else "true" if expired.value else "false"
             self.watched_seconds += perf_counter() - start
 
-    def _spawn(self, op: ops.Spawn) -> Action:
-        tasks = [self._task(branch) for branch in op.branches]
-        if op.tally:
+    def _at_once(self, branches: list[Action], tally: bool) -> Action:
+        tasks = list(map(_task, branches))
+        if tally:
             tasks = [partial(_after, barrier, task) for barrier in [threading.Barrier(len(tasks))] for task in tasks]
         # Doing a share itself spares the caller two wake-ups. A race must not leave it an error pending, though.
-        own, others = ([], tasks) if op.tally else (tasks[:1], tasks[1:])
+        own, others = ([], tasks) if tally else (tasks[:1], tasks[1:])
 
         def run(observed: Observation) -> None:
             threads = [self._thread(number) for number in range(len(others))]
             for thread, task in zip(threads, others, strict=True):
                 thread.start(task)
             statuses = [task()["status"] for task in own] + [thread.result()["status"] for thread in threads]
-            if op.tally:
+            if tally:
                 counts = sorted(Counter(statuses).items())
                 observed["outcomes"] = ", ".join(f"{count} {status}" for status, count in counts)
             else:
@@ -210,7 +195,7 @@ class Interpreter:
         return run
 
     def _longest_stall(self, op: ops.Timed) -> Callable[[Observation], float]:
-        body, stall = self._sequence(op.body), self._task(op.stall)
+        body, stall = self._sequence(op.body), _task(self._sequence(op.stall))
 
         def run(observed: Observation) -> float:
             thread = self._thread(-1)
@@ -222,6 +207,26 @@ class Interpreter:
             return longest
 
         return run
+
+
+def _in_order(actions: list[Action]) -> Action:
+    def run(observed: Observation) -> None:
+        for action in actions:
+            action(observed)
+
+    return run
+
+
+def _task(action: Action) -> Task:
+    def run() -> Observation:
+        observed = {"status": "ok"}
+        try:
+            action(observed)
+        except Failed as failure:
+            observed["status"] = str(failure)
+        return observed
+
+    return run
 
 
 def _duration(action: Action, observed: Observation) -> float:

@@ -1,0 +1,68 @@
+"""The bytes that a `copy` step moves, and the pieces into which they can be cut."""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+from pinspec.abi.constants import COPY_KINDS
+from pinspec.plan import Api, Arg, Call, Piece, Var
+from pinspec.steps.buffers import View
+from pinspec.steps.calls import constant
+from pinspec.steps.fields import MOST_PIECES
+from pinspec.steps.kernels import Dimensions
+from pinspec.steps.located import Mistake
+
+_DRIVER_COPIES = {"host_to_device": "HtoD", "device_to_host": "DtoH", "device_to_device": "DtoD"}
+
+EARLIER_WORK = Call("cudaStreamSynchronize", (0,))
+"""A copy on streams of its own first waits for this, as a plain copy would."""
+
+
+class Move(NamedTuple):
+    source: View
+    target: View
+    kind: str
+    api: Api
+    queued: bool
+    stream: str
+    pieces: int
+    chunk: int | None
+    threads: int | None
+    attributes: tuple[tuple[str, Arg], ...]
+    """Of a batch, by member."""
+    attributes_from: tuple[int, ...]
+    grid: Dimensions | None
+
+    @property
+    def size(self) -> int:
+        return self.source.size
+
+    @property
+    def uses_link_only(self) -> bool:
+        """Only then is an asynchronous copy sure not to wait for the stream."""
+        places = {self.source.place, self.target.place}
+        return "device" in places and places <= {"device", "pinned"}
+
+    def scattered(self) -> list[Piece]:
+        """Equal pieces in an order in which neighbours do not follow each other, so none can be merged."""
+        return [(part.offset - self.source.offset, part.size) for part in reversed(self.source.split(self.pieces))]
+
+    def chunks(self, chunk: int, first: list[int] | None = None) -> list[Piece]:
+        if self.size // chunk > MOST_PIECES:
+            raise Mistake(f"a chunk of {chunk} bytes makes over {MOST_PIECES} of them; enlarge it.")
+        starts = [start for start in accumulate(first or [], initial=0) if start < self.size] or [0]
+        starts += range(starts[-1] + chunk, self.size, chunk)
+        return [(start, end - start) for start, end in zip(starts, [*starts[1:], self.size], strict=True)]
+
+    def host_side(self, via: str) -> View:
+        if [self.source.place, self.target.place].count("device") != 1:
+            raise Mistake(f"a copy via {via} goes between host and device memory; make one buffer a device one.")
+        return self.source if self.target.place == "device" else self.target
+
+    def copy(self, piece: Piece, stream: Arg | None) -> Call:
+        return self.copy_between(self.target.address + piece[0], self.source.address + piece[0], piece[1], stream)
+
+    def copy_between(self, target: Var, source: Var, size: Arg, stream: Arg | None) -> Call:
+        suffix, last = ("", ()) if stream is None else ("Async", (stream,))
+        if self.api == "driver":
+            return Call(f"cuMemcpy{_DRIVER_COPIES.get(self.kind, '')}{suffix}", (target, source, size, *last))
+        return Call(f"cudaMemcpy{suffix}", (target, source, size, constant(COPY_KINDS[self.kind]), *last))

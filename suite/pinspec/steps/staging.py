@@ -1,0 +1,94 @@
+"""A copy whose chunks threads pass through pinned slots, filling one slot while the link serves another."""
+
+from math import isqrt
+from typing import NamedTuple
+
+from pinspec.plan import Arg, Call, Deal, Op, Piece, Turn, Var
+from pinspec.steps.builder import Builder
+from pinspec.steps.moves import EARLIER_WORK, Move
+
+_MOST_UPLOADING_THREADS, _MOST_DOWNLOADING_THREADS = 8, 12
+"""A thread writes memory that is not in a cache more slowly than it reads it."""
+_LEAST_CHUNK, _MOST_CHUNK = 256 << 10, 2 << 20
+"""Larger slots fall out of the shared cache, and smaller ones cost more calls and stay in a core's own."""
+
+
+class _Load(NamedTuple):
+    """A chunk, and the slot through which it passes."""
+
+    slot: Var
+    source: Var
+    target: Var
+    size: Arg
+
+
+class _Lane(NamedTuple):
+    """What one thread has to itself."""
+
+    move: Move
+    upload: bool
+    slots: tuple[Var, Var]
+    stream: Var
+
+    def start(self, load: _Load, before: _Load | None) -> tuple[Op, ...]:
+        """Also finishes the load before, which is in the other slot."""
+        wait = (self._wait(),) if before else ()
+        if self.upload:
+            send = self.move.copy_between(load.target, load.slot, load.size, self.stream)
+            return Call("memcpy", (load.slot, load.source, load.size)), *wait, send
+        fetch = self.move.copy_between(load.slot, load.source, load.size, self.stream)
+        return *wait, fetch, *([_empty(before)] if before else [])
+
+    def finish(self, load: _Load) -> tuple[Op, ...]:
+        return (self._wait(),) if self.upload else (self._wait(), _empty(load))
+
+    def alone(self, chunks: list[Piece]) -> list[Op]:
+        source, target = self.move.source.address, self.move.target.address
+        loads = [_Load(self.slots[n % 2], source + at, target + at, size) for n, (at, size) in enumerate(chunks)]
+        starts = map(self.start, loads, [None, *loads])
+        return [*(op for ops in starts for op in ops), *self.finish(loads[-1])]
+
+    def turns(self, builder: Builder) -> tuple[Turn, ...]:
+        """For a `Deal`: the first, and then one for each slot."""
+        new = builder.variable
+        even, odd = (_Load(at, new("char*", "from"), new("char*", "to"), new("size_t", "size")) for at in self.slots)
+        return self._turn(even, None), self._turn(odd, even), self._turn(even, odd)
+
+    def _turn(self, load: _Load, before: _Load | None) -> Turn:
+        assert isinstance(load.size, Var)
+        return Turn(load.source.name, load.target.name, load.size.name, self.start(load, before), self.finish(load))
+
+    def _wait(self) -> Call:
+        return Call("cudaStreamSynchronize", (self.stream,))
+
+
+def _empty(load: _Load) -> Call:
+    return Call("memcpy", (load.target, load.slot, load.size))
+
+
+def stage(builder: Builder, move: Move) -> list[Op]:
+    builder.trace.gateable = False
+    upload = move.host_side("staging") is move.source
+    useful = _MOST_UPLOADING_THREADS if upload else _MOST_DOWNLOADING_THREADS
+    # Each thread takes a fixed time to wake, so the best number grows with the root of the size.
+    most = move.threads or max(min(builder.fact("cpus", 1), useful, isqrt(move.size >> 20)), 1)
+    chunk = move.chunk or min(max(1 << (move.size // (4 * most)).bit_length() >> 1, _LEAST_CHUNK), _MOST_CHUNK)
+    chunk = max(min(chunk, move.size), 1)
+    chunks = _tapered(move, chunk, most, upload)
+    threads = min(most, len(chunks))
+    pool = builder.own_pinned(2 * chunk * threads, "slots")
+    starts = (pool + 2 * chunk * thread for thread in range(threads))
+    lanes = [_Lane(move, upload, (start, start + chunk), builder.own_stream()) for start in starts]
+    if threads == 1:
+        return [EARLIER_WORK, *lanes[0].alone(chunks)]
+    builder.calls += len(chunks)
+    # With equal shares, the slowest thread would set the pace.
+    turns = tuple(lane.turns(builder) for lane in lanes)
+    return [EARLIER_WORK, Deal(move.source.address, move.target.address, tuple(chunks), turns)]
+
+
+def _tapered(move: Move, chunk: int, threads: int, upload: bool) -> list[Piece]:
+    """The link idles while an upload's first chunk is filled and a download's last is emptied, so those are small."""
+    rising = [chunk * (thread + 1) // threads >> 12 << 12 or chunk for thread in range(threads)]
+    chunks = move.chunks(chunk, rising)
+    return chunks if upload else chunks[::-1]
