@@ -5,6 +5,7 @@ python benchmarks/peer.py PATH/TO/nvbandwidth [--rounds 5] [--default-rounds 3]
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -67,7 +68,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--default-rounds", type=int, default=3, help="of nvbandwidth's slow default run")
     given = parser.parse_args()
-    run_pinspec()  # Fills the kernel cache.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or a checkout, unlike an installed package, compiles every time.
+    run_pinspec()  # Fills the caches of kernels and bytecode.
     ours, quick, default = [], [], []
     for turn in range(given.rounds):
         ours.append(run_pinspec())

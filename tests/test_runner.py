@@ -242,6 +242,14 @@ def test_nothing_disruptive_runs_under_mps(rig, monkeypatch, sign):
     assert reasons == ["under MPS a fault would also stop other people's work"] * 2
 
 
+@pytest.mark.parametrize("mps", [0, 1])
+def test_under_mps_a_worker_waits_for_its_work_before_it_retires(rig, mps):
+    rig.spec("a", "\nbasis: undefined\nsteps: [get_last_error]")
+    rig.double(attributes={"cudaDevAttrMpsEnabled": mps})
+    assert verdicts(rig.run()) == {"a": "noted"}
+    assert len(rig.callers("cudaDeviceSynchronize")) == mps
+
+
 def test_a_result_file_names_no_host_user_or_home(rig, monkeypatch):
     home = rig.folder / "Ada Lovelace"
     home.mkdir()

@@ -3,6 +3,7 @@
 import os
 import re
 import resource
+from collections.abc import Mapping
 from pathlib import Path
 
 from pinspec.abi.constants import CAP_IPC_LOCK
@@ -101,6 +102,7 @@ def free_memory(cgroups: Path = Path("/sys/fs/cgroup")) -> int:
     return max(min(free), 0)
 
 
-def mps_is_running() -> bool:
+def is_under_mps(attributes: Mapping[str, int]) -> bool:
     """Drivers before 550 have no device attribute for it."""
-    return Path(os.environ.get("CUDA_MPS_PIPE_DIRECTORY", "/tmp/nvidia-mps"), "control").exists()
+    control = Path(os.environ.get("CUDA_MPS_PIPE_DIRECTORY", "/tmp/nvidia-mps"), "control")
+    return bool(attributes["cudaDevAttrMpsEnabled"]) or control.exists()

@@ -166,8 +166,9 @@ class Worker:
             self.hello.set_result(hello)
             if not make_context:
                 return
+            cpus = host.near_cpus(hello.pci_bus_id)
             with suppress(_Gone):
-                self._send(Setup(cubins_for(hello), host.near_cpus(hello.pci_bus_id)))
+                self._send(Setup(cubins_for(hello), cpus, host.is_under_mps(hello.attributes)))
             self.ready.set_result(self._expect(Ready))
         except Exception as error:
             for future in (self.hello, self.ready):

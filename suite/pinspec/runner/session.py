@@ -128,7 +128,7 @@ class Session:
             return f"needs {needed} of host memory, which is over the budget; see --host-memory"
         if disruptive and "disruptive" not in self._include:
             return "a kernel would touch memory that the GPU cannot reach, which needs --include disruptive"
-        if disruptive and (self._environment.attributes["cudaDevAttrMpsEnabled"] or host.mps_is_running()):
+        if disruptive and host.is_under_mps(self._environment.attributes):
             return "under MPS a fault would also stop other people's work"
         return ""
 

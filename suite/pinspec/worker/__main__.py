@@ -39,7 +39,11 @@ def serve(orders: int, replies: int, runtime: str, driver: str) -> None:
         send(Unusable(str(problem)))
         return
     for line in lines:
-        send(run_case(device, plans.decode(line), send))
+        done = run_case(device, plans.decode(line), send)
+        if setup.under_mps and not done.clean:
+            # A client that ends with work in flight can leave the server unusable for everyone.
+            libraries.runtime.cudaDeviceSynchronize()
+        send(done)
 
 
 def _end_with_runner(orders: int) -> None:

@@ -26,6 +26,7 @@ class Setup(_Message, frozen=True):
     cubins: dict[str, str]
     cpus: list[int]
     """Those nearest the GPU, since memory on a far NUMA node copies at a fraction of the speed."""
+    under_mps: bool
 
 
 class Ready(_Message, frozen=True):
