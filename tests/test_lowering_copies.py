@@ -191,3 +191,23 @@ UP, DOWN = "{copy: host, to: device, async: true}", "{copy: spare, to: other, st
 )
 def test_a_measurement_knows_whether_its_bytes_cross_the_link_both_ways(step, two_way):
     assert measured(f"{{allocate: other, allocation: host_alloc, size: 1MiB}}, {{{step}}}")[0].two_way == two_way
+
+
+BOTH = "{launch: copy_both, buffer: [host, device, spare, back], passes: %d}"
+BACK = "{allocate: back, allocation: host_alloc, size: 1MiB}"
+
+
+def test_a_kernel_of_several_passes_is_timed_by_the_pass():
+    measurement, _, timed, _ = measured(f"{BACK}, {{measure: {BOTH % 8}}}")
+    [launch] = timed.body
+    assert (measurement.bytes, measurement.operations, launch.args[-2:]) == (1 << 20, 8, (1 << 20, 8))
+
+
+def test_passes_cannot_hold_the_gpu_for_long():
+    assert "more than 1GiB" in refusal(spec(f"{BACK.replace('1MiB', '2MiB')}, {BOTH % 513}", size="2MiB"))
+
+
+@pytest.mark.parametrize("launch", [BOTH % 8, "{launch: chase, buffer: host}"])
+def test_other_work_is_not_divided_among_the_passes_or_reads_of_a_kernel(launch):
+    steps = f"{BACK}, {{measure: [{launch}, {{memset: spare, value: 1, async: true}}]}}"
+    assert "must be the only timed step" in refusal(spec(steps))

@@ -7,13 +7,15 @@ matrix:
   include:
     - {from: host_alloc, to: device}
     - {from: device, to: host_alloc}
-    - {mover: kernel, traffic: latency, from: host_alloc, to: device}
+    - {size: 32MiB}
+    # Small enough to stay in the CPU's cache, as nvbandwidth's data does in this test.
+    - {mover: kernel, traffic: both_ways, size: 4MiB}
+    - {mover: kernel, traffic: latency, from: host_alloc, to: device, size: 2MiB}
 buffers:
-  chain: {allocation: $from, size: 2MiB, when: {traffic: latency}}
-  source: {allocation: $from, size: 32MiB, when: &copying {traffic: "!= latency"}}
-  target: {allocation: $to, size: 32MiB, when: *copying}
-  other_source: {allocation: $to, size: 32MiB, when: &both {traffic: both_ways}}
-  other_target: {allocation: $from, size: 32MiB, when: *both}
+  source: {allocation: $from, size: $size}
+  target: {allocation: $to, size: $size, when: {traffic: "!= latency"}}
+  other_source: {allocation: $to, size: $size, when: &both {traffic: both_ways}}
+  other_target: {allocation: $from, size: $size, when: *both}
 steps:
   - create_stream: work
   - create_stream: other
@@ -22,11 +24,11 @@ steps:
       - {launch: copy, buffer: [source, target], when: {mover: kernel, traffic: one_way}}
       - launch: copy_both
         buffer: [source, target, other_source, other_target]
-        # A thread for each 16 bytes keeps either direction from running ahead of the other.
-        grid: 2 * 32Mi / 16 / 1024
+        passes: 32
+        grid: 2 * $size / 16 / 1024
         block: 1024
         when: {mover: kernel, <<: *both}
-      - {launch: chase, buffer: chain, when: {traffic: latency}}
+      - {launch: chase, buffer: source, when: {traffic: latency}}
     against: {copy: other_source, to: other_target, stream: other, when: {mover: engine, <<: *both}}
     processes: 1
     time_cap: 15ms

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from pinspec.abi.contents import name_when_read
 from pinspec.abi.kernels import EXPIRED
 from pinspec.abi.statuses import runtime_twins
-from pinspec.plan import SUCCESS_OF, SUCCESSES, Basis, Block, Call, Flag, Guard, Launch, Op, Plan, Watch, walk
+from pinspec.plan import SUCCESS_OF, SUCCESSES, Basis, Block, Call, Check, Flag, Guard, Launch, Op, Plan, Watch, walk
 from pinspec.results.format import Bound, CaseRecord, Deviation, Expectation, StepRecord, Values
 from pinspec.spec.model import Case
 from pinspec.steps import expectations
@@ -49,9 +50,18 @@ class _Applicable(NamedTuple):
     known: tuple[expectations.Deviation, ...]
 
 
+class _Subject(NamedTuple):
+    """What a step is about, which decides the words of its observation."""
+
+    calls: tuple[str, ...] = ()
+    api: str = ""
+    """The library of the last call."""
+    bytes_read: int = 0
+
+
 class _Kept(NamedTuple):
     step: int
-    api: str
+    subject: _Subject
 
 
 def lower_case(case: Case, site: Site) -> Job:
@@ -110,7 +120,7 @@ class _Lowering:
         guards = self._guards(step.when)
         if guards is None or (step.name == "tool_report" and not self._under_tool):
             if step.as_:
-                self._kept.setdefault(step.as_, _Kept(index, ""))
+                self._kept.setdefault(step.as_, _Kept(index, _Subject()))
             return
         held, applicable = builder.held, list(self._applicable(step))
         builder.step, builder.relied_on, builder.guarded = index, set(), bool(guards)
@@ -121,15 +131,15 @@ class _Lowering:
             return
         if watched := held and builder.held:
             ops = (Watch(Flag(watched + EXPIRED), ops),)
-        calls, api = _subjects(ops)
-        expected = self._expectations(step, applicable, api, watched=bool(watched))
+        subject = _subject_of(ops)
+        expected = self._expectations(step, applicable, subject, watched=bool(watched))
         self._note_consequences(step, expected)
         guards += self._against_faults()
         vital = step.name == "allocate" and not step.expect
         self._blocks.append(Block(index, ops, "" if step.by == "main" else step.by, guards, vital))
-        self._records.append(StepRecord(index, step.written.line, step.text, calls, expected))
+        self._records.append(StepRecord(index, step.written.line, step.text, subject.calls, expected))
         if step.as_:
-            self._kept[step.as_] = _Kept(index, api)
+            self._kept[step.as_] = _Kept(index, subject)
 
     def _against_faults(self) -> tuple[Guard, ...]:
         """No kernel runs on memory that failed to come or to register. A vital step's failure ends the case anyway."""
@@ -164,7 +174,7 @@ class _Lowering:
         values = tuple(
             value for test in tests for value in validate(expectations.Outcome, test, "a test").values()[field]
         )
-        return Guard(kept.step, field, _in_api({field: values}, kept.api)[field], operators == {"!="})
+        return Guard(kept.step, field, _as_observed({field: values}, kept.subject)[field], operators == {"!="})
 
     def _applicable(self, step: Step) -> Iterator[_Applicable]:
         for line, given in step.expect:
@@ -175,7 +185,7 @@ class _Lowering:
                 return
 
     def _expectations(
-        self, step: Step, applicable: Sequence[_Applicable], api: str, watched: bool
+        self, step: Step, applicable: Sequence[_Applicable], subject: _Subject, watched: bool
     ) -> tuple[Expectation, ...]:
         implied = _NO_INTERNAL_ERROR if step.name == "tool_report" else {}
         basis: Basis = self._case.spec.record.basis
@@ -183,8 +193,8 @@ class _Lowering:
         for line, given, guards, known in applicable:
             if not watched and any(outcome.blocks for outcome in (given, *known)):
                 raise Mistake("'blocks' is observed only beside a held kernel; add a hold step before this one.", line)
-            deviations = tuple(Deviation(_in_api(each.values(), api), each.note) for each in known)
-            values = implied | _in_api(given.values(), api)
+            deviations = tuple(Deviation(_as_observed(each.values(), subject), each.note) for each in known)
+            values = implied | _as_observed(given.values(), subject)
             found.append(Expectation(line, given.basis or basis, values, self._bounds(given, line), guards, deviations))
         if implied and all(expectation.guards for expectation in found):
             found.append(Expectation(step.written.line, basis, implied))
@@ -207,16 +217,17 @@ def _may_fail(expectation: _Applicable) -> bool:
     return expectation.given.basis == "undefined" or any(set(outcome.status) - SUCCESSES for outcome in outcomes)
 
 
-def _subjects(ops: Sequence[Op]) -> tuple[tuple[str, ...], str]:
-    """The functions that a step is about, and the library of the last."""
+def _subject_of(ops: Sequence[Op]) -> _Subject:
     calls: dict[str, None] = {}
-    name = ""
+    name, bytes_read = "", 0
     for op in walk(ops):
         if isinstance(op, Call | Launch) and op.subject:
             name = op.function if isinstance(op, Call) else _LAUNCHERS[op.api]
             calls[name] = None
+        elif isinstance(op, Check):
+            bytes_read = op.size
     library = "runtime" if name.startswith("cuda") else "driver" if name.startswith("cu") else ""
-    return tuple(calls), library
+    return _Subject(tuple(calls), library, bytes_read)
 
 
 _LAUNCHERS = {"runtime": "cudaLaunchKernel", "driver": "cuLaunchKernel"}
@@ -230,8 +241,11 @@ def _translations(api: str) -> dict[str, str]:
     return named | dict.fromkeys(SUCCESSES, SUCCESS_OF.get(api, "ok"))
 
 
-def _in_api(values: Values, api: str) -> Values:
-    translated = _translations(api)
+def _as_observed(values: Values, subject: _Subject) -> Values:
+    translated = _translations(subject.api)
+    if "bytes" in values:
+        alike = (name_when_read(content, subject.bytes_read) for content in values["bytes"])
+        values["bytes"] = tuple(dict.fromkeys((*values["bytes"], *alike)))
     if "status" in values:
         values["status"] = tuple(dict.fromkeys(translated.get(name, name) for name in values["status"]))
     if "outcomes" in values:

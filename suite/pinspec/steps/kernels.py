@@ -10,12 +10,14 @@ from pinspec.steps.builder import Builder, Transfer
 from pinspec.steps.calls import support
 from pinspec.steps.fields import Buffers, Byte, Seconds, Shape, Stream, between, one_of
 from pinspec.steps.located import Mistake
+from pinspec.steps.quantities import format_size
 
 Dimensions = tuple[int, int, int]
 
 BLOCK = (256, 1, 1)
 CHASED_PATTERN = 9
 LONGEST_SPIN = 1.0
+_MOST_IN_PASSES = 1 << 30
 _LONE_THREAD_BLOCKS = {"chase": 8, "spin": 1}
 _BUFFER_COUNTS = {"fill": 1, "add": 3, "copy": 2, "copy_both": 4, "chase": 1, "spin": 0}
 _WRITTEN = {"fill": (0,), "add": (2,), "copy": (1,), "copy_both": (1, 3)}
@@ -36,7 +38,7 @@ class LaunchKernel(ApiStep, name="launch"):
     """
 
     queues = True
-    options_for = ("launch", {"value": ("fill",), "reads": ("chase",), "duration": ("spin",)})
+    options_for = ("launch", {"value": ("fill",), "reads": ("chase",), "duration": ("spin",), "passes": ("copy_both",)})
 
     launch: Annotated[str, one_of(_BUFFER_COUNTS)]
     """The kernel."""
@@ -46,6 +48,8 @@ class LaunchKernel(ApiStep, name="launch"):
     """For `fill`."""
     reads: Annotated[int, between(1, 1 << 18)] = 4096
     """For `chase`. A measurement gives the time of one read."""
+    passes: Annotated[int, between(1, 1024)] = 1
+    """For `copy_both`: how often it makes its copies, up to 1 GiB each in all. A measurement gives one pass's time."""
     duration: Seconds = 0
     """For `spin`, up to 1 s for all its blocks together."""
     grid: Shape = None
@@ -108,4 +112,9 @@ class LaunchKernel(ApiStep, name="launch"):
                 return (round(self.duration * 1e9),)
         pairs = range(0, len(views), 2)
         transfers += [Transfer(views[first], views[first + 1], counted=first == 0) for first in pairs]
-        return (*(addresses[first + side] for first in pairs for side in (1, 0)), size)
+        ends = (addresses[first + side] for first in pairs for side in (1, 0))
+        if self.passes > 1:
+            if self.passes * size > _MOST_IN_PASSES:
+                raise Mistake(f"{self.passes} passes over {format_size(size)} are more than 1GiB; lower 'passes'.")
+            builder.trace.operations = self.passes
+        return (*ends, size, *[self.passes] * (self.launch == "copy_both"))

@@ -79,6 +79,8 @@ class Measure(Step, name="measure"):
         setup, body, against, stall, teardown = parts = self._lower_parts(builder)
         if not body.ops:
             raise Mistake("no step is left to time in this case; exclude it from the matrix.")
+        if body.trace.operations > 1 and len(body.ops) > 1:
+            raise Mistake("a launch that is timed by the read or by the pass must be the only timed step.")
         if spawns(body.ops) and spawns(stall.ops):
             raise Mistake("the timed steps and 'stalled_by' cannot both have threads; give one `threads: 1`.")
         if unverifiable := next((part.trace.unverifiable for part in parts if part.trace.unverifiable), ""):

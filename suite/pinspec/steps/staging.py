@@ -9,8 +9,8 @@ from pinspec.steps.moves import EARLIER_WORK, Move
 
 _MOST_UPLOADING_THREADS, _MOST_DOWNLOADING_THREADS = 8, 12
 """A thread writes memory that is not in a cache more slowly than it reads it."""
-_LEAST_CHUNK, _MOST_CHUNK = 256 << 10, 2 << 20
-"""Larger slots fall out of the shared cache, and smaller ones cost more calls and stay in a core's own."""
+_CHUNK = 2 << 20
+"""Larger slots fall out of the shared cache. Smaller ones cost more calls, which threads can only make in turn."""
 
 
 class _Load(NamedTuple):
@@ -69,11 +69,8 @@ def _empty(load: _Load) -> Call:
 def stage(builder: Builder, move: Move) -> list[Op]:
     builder.trace.gateable = False
     upload = move.host_side("staging") is move.source
-    useful = _MOST_UPLOADING_THREADS if upload else _MOST_DOWNLOADING_THREADS
-    # Each thread takes a fixed time to wake, so the best number grows with the root of the size.
-    most = move.threads or max(min(builder.fact("cpus", 1), useful, isqrt(move.size >> 20)), 1)
-    chunk = move.chunk or min(max(1 << (move.size // (4 * most)).bit_length() >> 1, _LEAST_CHUNK), _MOST_CHUNK)
-    chunk = max(min(chunk, move.size), 1)
+    most = move.threads or min(_useful_threads(move.size, upload), builder.fact("cpus", 1))
+    chunk = max(min(move.chunk or _CHUNK, move.size), 1)
     chunks = _tapered(move, chunk, most, upload)
     threads = min(most, len(chunks))
     pool = builder.own_pinned(2 * chunk * threads, "slots")
@@ -85,6 +82,13 @@ def stage(builder: Builder, move: Move) -> list[Op]:
     # With equal shares, the slowest thread would set the pace.
     turns = tuple(lane.turns(builder) for lane in lanes)
     return [EARLIER_WORK, Deal(move.source.address, move.target.address, tuple(chunks), turns)]
+
+
+def _useful_threads(size: int, upload: bool) -> int:
+    """Each takes a fixed time to wake, so the best number grows with the root of the size."""
+    if size < _CHUNK:
+        return 1
+    return min(isqrt(size >> 20) + 1, _MOST_UPLOADING_THREADS if upload else _MOST_DOWNLOADING_THREADS)
 
 
 def _tapered(move: Move, chunk: int, threads: int, upload: bool) -> list[Piece]:

@@ -3,13 +3,12 @@
 import ctypes
 from functools import lru_cache
 
-from pinspec.abi.contents import NUMBERED, period_of
+from pinspec.abi.contents import TELLING_BYTES, contents_starting, period_of
 from pinspec.worker.libraries import Function, Word, libc
 
 _TILE_SIZE = 1 << 18
 # Around a large copy, filling and comparing would take longer than all the samples.
 _SHARED_TILE_SIZE, _LEAST_SHARE, _MOST_THREADS = 2 << 20, 16 << 20, 8
-_NAMED = [f"{kind} {number}" for kind in ("pattern", "ramp") for number in NUMBERED]
 
 
 @lru_cache(maxsize=16)
@@ -47,7 +46,5 @@ def holds(address: int, size: int, content: str) -> bool:
 
 
 def identify(address: int, size: int) -> str:
-    start = ctypes.string_at(address, min(size, 64))
-    candidates = [str(start[0]), *_NAMED] if start else []
-    likely = (content for content in candidates if start.startswith(period_of(content)[: len(start)]))
+    likely = contents_starting(ctypes.string_at(address, min(size, TELLING_BYTES)))
     return next((content for content in likely if holds(address, size, content)), "mixed")
