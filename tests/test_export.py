@@ -224,6 +224,9 @@ def test_device_code_and_both_apis_compile_and_no_macro_can_name_a_variable(expo
   - {launch: copy, buffer: [gpu, shared], api: driver}
   - {copy_2d: host, to: gpu, width: 8, height: 8, api: driver}
   - {copy: host, to: gpu, via: staging, chunk: 2KiB, threads: 2}
+  - {allocate: wide, allocation: malloc, size: 2 * 0xBAD0}
+  - {allocate: as_wide, allocation: device, size: 2 * 0xBAD0}
+  - {copy: wide, to: as_wide, via: staging, threads: 2}
   - {pointer_attributes: host, api: driver, together: true}
 """
     )

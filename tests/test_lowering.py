@@ -233,7 +233,7 @@ def test_the_first_expectation_that_holds_applies_with_the_deviations_of_this_ta
 @pytest.mark.parametrize(
     ("test", "guard"),
     [
-        ("asked: ok", Guard(4, "status", ("cudaSuccess",))),
+        ("asked: ok", Guard(4, "status", ("CUDA_SUCCESS", "cudaSuccess", "ok"))),
         ("asked.status: '!= cudaErrorInvalidValue'", Guard(4, "status", ("cudaErrorInvalidValue",), True)),
         ("asked.flags: [mapped, mapped+portable]", Guard(4, "flags", ("mapped", "portable+mapped"))),
     ],

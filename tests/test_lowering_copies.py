@@ -201,13 +201,32 @@ def test_a_kernel_of_several_passes_is_timed_by_the_pass():
     measurement, _, timed, _ = measured(f"{BACK}, {{measure: {BOTH % 8}}}")
     [launch] = timed.body
     assert (measurement.bytes, measurement.operations, launch.args[-2:]) == (1 << 20, 8, (1 << 20, 8))
+    assert (launch.grid, launch.block) == ((128, 1, 1), (1024, 1, 1))
 
 
 def test_passes_cannot_hold_the_gpu_for_long():
     assert "more than 1GiB" in refusal(spec(f"{BACK.replace('1MiB', '2MiB')}, {BOTH % 513}", size="2MiB"))
+    assert "remove 'grid'" in refusal(spec(f"{BACK}, {BOTH[:-1] % 2}, grid: 1}}"))
 
 
 @pytest.mark.parametrize("launch", [BOTH % 8, "{launch: chase, buffer: host}"])
 def test_other_work_is_not_divided_among_the_passes_or_reads_of_a_kernel(launch):
     steps = f"{BACK}, {{measure: [{launch}, {{memset: spare, value: 1, async: true}}]}}"
     assert "must be the only timed step" in refusal(spec(steps))
+    assert "and waited for" in refusal(spec(f"{BACK}, {{measure: {launch}, wait: false}}"))
+
+
+def test_traffic_against_a_kernel_of_several_passes_is_refused():
+    against = "against: {memset: spare, value: 1, stream: per_thread}"
+    assert "before the last pass" in refusal(spec(f"{BACK}, {{measure: {BOTH % 8}, {against}}}"))
+
+
+@pytest.mark.parametrize(("size", "threads"), [("1MiB", 8), ("4MiB", 12), ("16MiB", 32), (100_003, 7), (9, 4)])
+def test_staging_uses_every_thread_that_it_is_given(size, threads):
+    plan = lower(spec(f"{{copy: host, to: device, via: staging, threads: {threads}}}", "malloc", size)).plan
+    assert len(plan.blocks[-1].ops[-1].threads) == threads
+
+
+def test_each_call_for_a_staged_chunk_counts_towards_the_limit():
+    step = "{copy: host, to: device, via: staging, threads: 2, chunk: 64}"
+    assert "over 65536 calls" in refusal(spec(f"{step}, {step}", "malloc"))

@@ -71,6 +71,7 @@ WRONG_STEPS = [
     (["{query: , as: first}", "{view: v, of: host, when: {first: ok}}"], "can be tested here"),
     # Options that would be ignored
     (f"{{{COPY}, chunk: 4KiB}}", "'chunk' does nothing with `via: engine`; .* register or staging"),
+    (["{race: {synchronize: }, as: r}", "{synchronize: , when: {r: ok}}"], "a race has no status"),
     ("{launch: copy, buffer: [a, a], passes: 2}", "'passes' does nothing"),
     (f"{{{COPY}, via: staging, pieces: 2}}", "'pieces' does nothing"),
     (f"{{{COPY}, via: cupy, async: true}}", "'async' does nothing"),

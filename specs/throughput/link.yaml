@@ -25,8 +25,6 @@ steps:
       - launch: copy_both
         buffer: [source, target, other_source, other_target]
         passes: 32
-        grid: 2 * $size / 16 / 1024
-        block: 1024
         when: {mover: kernel, <<: *both}
       - {launch: chase, buffer: source, when: {traffic: latency}}
     against: {copy: other_source, to: other_target, stream: other, when: {mover: engine, <<: *both}}

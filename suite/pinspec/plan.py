@@ -281,7 +281,7 @@ class Guard(Struct, frozen=True):
     negated: bool = False
 
     def holds(self, observation: Observation | None) -> bool:
-        return accepts(self.field, (observation or {}).get(self.field), self.values) != self.negated
+        return ((observation or {}).get(self.field) in self.values) != self.negated
 
 
 class Block(_Node, frozen=True):
@@ -311,11 +311,6 @@ class Plan(Struct, frozen=True, array_like=True):
     @property
     def holds_kernel(self) -> bool:
         return DEADLINE in self.variables
-
-
-def accepts(field: str, value: str | None, accepted: tuple[str, ...]) -> bool:
-    """A step of several calls ends with the success of whichever library came last."""
-    return value in accepted or (field == "status" and value in SUCCESSES and not SUCCESSES.isdisjoint(accepted))
 
 
 def going_round(turns: Sequence[_ATurn]) -> Iterator[_ATurn]:

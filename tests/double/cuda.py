@@ -174,9 +174,10 @@ class Cuda:
     def kernel_copy(self, target, source, size):
         self.cudaMemcpyAsync(target, source, size)
 
-    def kernel_copy_both(self, target, source, other_target, other_source, size):
-        self.kernel_copy(target, source, size)
-        self.kernel_copy(other_target, other_source, size)
+    def kernel_copy_both(self, target, source, other_target, other_source, size, passes):
+        for _ in range(passes):
+            self.kernel_copy(target, source, size)
+            self.kernel_copy(other_target, other_source, size)
 
     def kernel_gather(self):
         return UNKNOWN

@@ -32,7 +32,7 @@ def with_task(head: str, body: Iterable[str]) -> list[str]:
 
 class Statements:
     def __init__(self, plan: Plan, scope: Scope) -> None:
-        self._versions, self._scope = plan.versions, scope
+        self._versions, self._types, self._scope = plan.versions, plan.variables, scope
         self._values = Expressions(plan, scope)
         self._kernels: dict[str, None] = {}
         self._driver_kernels: dict[str, str] = {}
@@ -127,7 +127,9 @@ class Statements:
         return f"cuLaunchKernel({self._driver_kernels[launch.kernel]}, {grid}, {block}, 0, {stream}, {args}, nullptr)"
 
     def _assign(self, op: ops.Assign) -> str:
-        text = "UNTOUCHED" if op.value == UNTOUCHED else self._values.value(op.value)
+        text = (
+            "UNTOUCHED" if op.value == UNTOUCHED and self._types[op.name] != "size_t" else self._values.value(op.value)
+        )
         text = f"round_up({text}, {number(op.boundary)})" if op.boundary > 1 else text
         return f"{self._values.value(Var(op.name))} = {text}{f' + {number(op.offset)}' if op.offset else ''};"
 

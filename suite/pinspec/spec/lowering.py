@@ -170,11 +170,17 @@ class _Lowering:
         operators = {clause.operator for clause in condition.clauses}
         if operators != {"=="} and (operators != {"!="} or len(condition.alternatives) > 1):
             raise Mistake('an observation is tested by a value, a list of values, or "!= a, != b".', line)
+        if field == "status" and self._case.steps[kept.step].name == "race":
+            raise Mistake("a race has no status of its own to test; test what a later step observes.", line)
         tests = (Table(line, [(field, Text.at(line, clause.value))]) for clause in condition.clauses)
         values = tuple(
             value for test in tests for value in validate(expectations.Outcome, test, "a test").values()[field]
         )
-        return Guard(kept.step, field, _as_observed({field: values}, kept.subject)[field], operators == {"!="})
+        values = _as_observed({field: values}, kept.subject)[field]
+        if field == "status" and not SUCCESSES.isdisjoint(values):
+            # A step of several calls ends with the success of whichever library came last.
+            values = tuple(sorted({*values, *SUCCESSES}))
+        return Guard(kept.step, field, values, operators == {"!="})
 
     def _applicable(self, step: Step) -> Iterator[_Applicable]:
         for line, given in step.expect:

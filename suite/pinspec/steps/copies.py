@@ -65,7 +65,7 @@ class Copy(_Copying, name="copy"):
     pieces: Pieces = 1
     """For `engine`, `batch`, `graph` and `kernel`: splits the copy into equal pieces, in scattered order."""
     chunk: Annotated[int | None, between(1, 1 << 40)] = None
-    """For `register`, by default the whole buffer, and for `staging`, by default 2 MiB."""
+    """For `register`, by default the whole buffer, and for `staging`, by default up to 2 MiB."""
     threads: Annotated[int | None, between(1, 256)] = None
     """For `register`, by default 1, and for `staging`, by default fitted to the size and the CPUs."""
     order: Annotated[str, one_of(ACCESS_ORDERS)] = "stream"

@@ -19,6 +19,9 @@ CHASED_PATTERN = 9
 LONGEST_SPIN = 1.0
 _MOST_IN_PASSES = 1 << 30
 _LONE_THREAD_BLOCKS = {"chase": 8, "spin": 1}
+_BLOCKS = dict.fromkeys(_LONE_THREAD_BLOCKS, (1, 1, 1)) | {"copy_both": (1024, 1, 1)}
+_BYTES_PER_THREAD = {"add": 4, "copy_both": 8}
+"""Half the threads of `copy_both` serve each direction, with one load each, so that neither runs ahead."""
 _BUFFER_COUNTS = {"fill": 1, "add": 3, "copy": 2, "copy_both": 4, "chase": 1, "spin": 0}
 _WRITTEN = {"fill": (0,), "add": (2,), "copy": (1,), "copy_both": (1, 3)}
 
@@ -55,7 +58,7 @@ class LaunchKernel(ApiStep, name="launch"):
     grid: Shape = None
     """One to three sizes, valid or not. By default it fits the buffer."""
     block: Shape = None
-    """One to three sizes, valid or not. By default 256."""
+    """One to three sizes, valid or not. By default 256, and 1024 for `copy_both`."""
     stream: Stream = ""
     """By default the legacy stream."""
 
@@ -65,7 +68,7 @@ class LaunchKernel(ApiStep, name="launch"):
         views = [builder.touch(name) for name in self.buffer]
         size = min((view.size for view in views), default=0)
         builder.trace.gateable &= all(view.place != "managed" for view in views)
-        block = self.block or ((1, 1, 1) if self.launch in _LONE_THREAD_BLOCKS else BLOCK)
+        block = self.block or _BLOCKS.get(self.launch, BLOCK)
         if self.launch == "copy_both" and math.prod(block) % 64:
             raise Mistake(f"copy_both needs a block that is a multiple of 64, not {math.prod(block)}.")
         args = self._arguments(builder, [builder.touch(name, size) for name in self.buffer], size)
@@ -76,8 +79,8 @@ class LaunchKernel(ApiStep, name="launch"):
     def _fitting_grid(self, builder: Builder, size: int, block: Dimensions) -> Dimensions:
         if self.launch in _LONE_THREAD_BLOCKS:
             return _LONE_THREAD_BLOCKS[self.launch], 1, 1
-        if self.launch == "add":
-            return max(-(-size // 4 // max(math.prod(block), 1)), 1), 1, 1
+        if each := _BYTES_PER_THREAD.get(self.launch):
+            return max(-(-size // each // max(math.prod(block), 1)), 1), 1, 1
         return grid_for(builder, size, block)
 
     def _arguments(self, builder: Builder, views: list[View], size: int) -> tuple[Arg, ...]:
@@ -114,6 +117,8 @@ class LaunchKernel(ApiStep, name="launch"):
         transfers += [Transfer(views[first], views[first + 1], counted=first == 0) for first in pairs]
         ends = (addresses[first + side] for first in pairs for side in (1, 0))
         if self.passes > 1:
+            if self.grid or self.block:
+                raise Mistake("in another shape the passes could hold the GPU for minutes; remove 'grid' and 'block'.")
             if self.passes * size > _MOST_IN_PASSES:
                 raise Mistake(f"{self.passes} passes over {format_size(size)} are more than 1GiB; lower 'passes'.")
             builder.trace.operations = self.passes

@@ -50,7 +50,7 @@ class Measure(Step, name="measure"):
     teardown: Steps = ()
     """Untimed steps after each sample."""
     against: Steps = ()
-    """Asynchronous traffic on other streams, which runs throughout and is not counted."""
+    """Asynchronous traffic on other streams, which is not counted. It is queued twice for each run, to outlast it."""
     stalled_by: Steps = ()
     """Steps for a second thread. A sample is then the longest that the timed steps took meanwhile."""
     clock: Annotated[Clock | None, one_of(("host", "device"))] = None
@@ -60,7 +60,7 @@ class Measure(Step, name="measure"):
     repeat: Annotated[int | None, between(1, 4096)] = None
     """Runs of the steps in one sample. By default up to 16 for small work with no set-up or tear-down."""
     bytes: OptionalSize = None
-    """What one run counts as moving. By default the sum of its copies."""
+    """What one run, or one of a kernel's `passes`, counts as moving. By default the sum of its copies."""
     processes: Annotated[int, between(1, 10)] = 3
     """How many processes sample it, one after another."""
     precision: Annotated[float, Read(lambda value: read_share(single(value)), {"type": ["number", "string"]})] = 0.01
@@ -79,8 +79,8 @@ class Measure(Step, name="measure"):
         setup, body, against, stall, teardown = parts = self._lower_parts(builder)
         if not body.ops:
             raise Mistake("no step is left to time in this case; exclude it from the matrix.")
-        if body.trace.operations > 1 and len(body.ops) > 1:
-            raise Mistake("a launch that is timed by the read or by the pass must be the only timed step.")
+        if body.trace.operations > 1:
+            self._check_divided(body, against)
         if spawns(body.ops) and spawns(stall.ops):
             raise Mistake("the timed steps and 'stalled_by' cannot both have threads; give one `threads: 1`.")
         if unverifiable := next((part.trace.unverifiable for part in parts if part.trace.unverifiable), ""):
@@ -125,6 +125,13 @@ class Measure(Step, name="measure"):
         if step := next((step for step in self.nested() if step.name in _UNREPEATABLE), None):
             raise Mistake(f"'{step.name}' cannot run for each sample; move it out of measure.", step.written.line)
         refuse_tools(builder)
+
+    def _check_divided(self, body: _Part, against: _Part) -> None:
+        """The whole sample is divided among a kernel's reads or passes."""
+        if len(body.ops) > 1 or not self.wait:
+            raise Mistake("a launch that is timed by the read or the pass must be the only timed step, and waited for.")
+        if against.ops and body.trace.transfers:
+            raise Mistake("'against' would end long before the last pass; use 'repeat' in place of 'passes'.")
 
     def _lower_parts(self, builder: Builder) -> list[_Part]:
         """Whatever runs again and again must leave memory as it found it, or no limit would hold."""

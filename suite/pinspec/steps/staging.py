@@ -70,7 +70,8 @@ def stage(builder: Builder, move: Move) -> list[Op]:
     builder.trace.gateable = False
     upload = move.host_side("staging") is move.source
     most = move.threads or min(_useful_threads(move.size, upload), builder.fact("cpus", 1))
-    chunk = max(min(move.chunk or _CHUNK, move.size), 1)
+    # Threads that a spec asks for must all get a chunk.
+    chunk = max(min(move.chunk or min(_CHUNK, move.size // (move.threads or 1)), move.size), 1)
     chunks = _tapered(move, chunk, most, upload)
     threads = min(most, len(chunks))
     pool = builder.own_pinned(2 * chunk * threads, "slots")
@@ -78,9 +79,9 @@ def stage(builder: Builder, move: Move) -> list[Op]:
     lanes = [_Lane(move, upload, (start, start + chunk), builder.own_stream()) for start in starts]
     if threads == 1:
         return [EARLIER_WORK, *lanes[0].alone(chunks)]
-    builder.calls += len(chunks)
     # With equal shares, the slowest thread would set the pace.
     turns = tuple(lane.turns(builder) for lane in lanes)
+    builder.calls += len(turns[0][-1].ops) * len(chunks)
     return [EARLIER_WORK, Deal(move.source.address, move.target.address, tuple(chunks), turns)]
 
 
