@@ -160,9 +160,14 @@ def test_a_measurement_succeeds_whichever_library_made_its_last_call(rig):
             setup: {allocate: data, allocation: mmap, size: 64KiB}
             teardown: [{unregister: data}, {free: data}]
             expect: cudaSuccess
+            as: timed
+          - {synchronize: , when: {timed: cudaSuccess}}
+          - {synchronize: , when: {timed: "!= cudaSuccess"}}
         """,
     )
-    assert verdicts(rig.run()) == {"a": "pass"}
+    run = rig.run()
+    assert verdicts(run) == {"a": "pass"}
+    assert [bool(step.observed) for step in run.cases["a"].steps] == [True, True, False]
 
 
 @pytest.mark.parametrize(("free", "alive"), [(1 << 30, 1), (8 << 30, 2)])
@@ -190,19 +195,3 @@ def test_threads_that_share_the_chunks_of_a_copy_move_them_all_in_every_sample(r
     rig.spec("a", STAGED)
     rig.double(corrupt=corrupt)
     assert list(verdicts(rig.run()).values()) == [verdict] * 4
-
-
-def test_a_later_step_can_depend_on_the_success_of_a_measurement(rig):
-    rig.spec(
-        "a",
-        """
-        steps:
-          - measure: {register: data}
-            setup: {allocate: data, allocation: mmap, size: 64KiB}
-            teardown: [{unregister: data}, {free: data}]
-            as: timed
-          - {synchronize: , when: {timed: cudaSuccess}}
-          - {synchronize: , when: {timed: "!= cudaSuccess"}}
-        """,
-    )
-    assert [bool(step.observed) for step in rig.run().cases["a"].steps] == [True, True, False]
