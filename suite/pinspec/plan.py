@@ -28,9 +28,6 @@ SUCCESSES = frozenset({"ok", *SUCCESS_OF.values()})
 TIMEOUT = "timeout"
 """The status of a step that never returned."""
 
-UNTOUCHED = 0xBAD0
-"""What an output pointer holds before the call, to tell whether the call wrote it."""
-
 DEADLINE = "hold_deadline"
 """The variable that gives a held kernel its deadline in nanoseconds. Whoever runs the plan sets it."""
 
@@ -56,10 +53,14 @@ class Out(_Node, frozen=True):
 
 
 class Const(_Node, frozen=True):
-    """A number that the headers have a name for."""
+    """A number that has a name in C++."""
 
     text: str
     value: int
+
+
+UNTOUCHED = Const("UNTOUCHED", 0xBAD0)
+"""What an output pointer holds before the call, to tell whether the call wrote it."""
 
 
 class Array(_Node, frozen=True):

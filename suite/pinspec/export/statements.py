@@ -8,7 +8,7 @@ from pinspec.abi.prototypes import find_prototype
 from pinspec.export.expressions import Expressions, number
 from pinspec.export.scope import Scope
 from pinspec.export.text import indented, literal
-from pinspec.plan import UNTOUCHED, Member, Op, Plan, Var
+from pinspec.plan import Member, Op, Plan, Var
 
 # What the headers call an observed value, by the member that holds it or else by the field observed.
 _RUNTIME_TYPES = {"host": "cudaMemoryTypeHost", "device": "cudaMemoryTypeDevice"}
@@ -32,7 +32,7 @@ def with_task(head: str, body: Iterable[str]) -> list[str]:
 
 class Statements:
     def __init__(self, plan: Plan, scope: Scope) -> None:
-        self._versions, self._types, self._scope = plan.versions, plan.variables, scope
+        self._versions, self._scope = plan.versions, scope
         self._values = Expressions(plan, scope)
         self._kernels: dict[str, None] = {}
         self._driver_kernels: dict[str, str] = {}
@@ -127,9 +127,7 @@ class Statements:
         return f"cuLaunchKernel({self._driver_kernels[launch.kernel]}, {grid}, {block}, 0, {stream}, {args}, nullptr)"
 
     def _assign(self, op: ops.Assign) -> str:
-        text = (
-            "UNTOUCHED" if op.value == UNTOUCHED and self._types[op.name] != "size_t" else self._values.value(op.value)
-        )
+        text = self._values.value(op.value)
         text = f"round_up({text}, {number(op.boundary)})" if op.boundary > 1 else text
         return f"{self._values.value(Var(op.name))} = {text}{f' + {number(op.offset)}' if op.offset else ''};"
 

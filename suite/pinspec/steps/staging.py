@@ -43,6 +43,7 @@ class _Lane(NamedTuple):
         return (self._wait(),) if self.upload else (self._wait(), _empty(load))
 
     def alone(self, chunks: list[Piece]) -> list[Op]:
+        """Needs no `Deal`, so it can stand in a race or beside a step with threads."""
         source, target = self.move.source.address, self.move.target.address
         loads = [_Load(self.slots[n % 2], source + at, target + at, size) for n, (at, size) in enumerate(chunks)]
         starts = map(self.start, loads, [None, *loads])

@@ -129,7 +129,7 @@ class Interpreter:
         value, names = self.frame.view(op.source).value, dict(op.names)
         if op.form == "pointer":
             related = {} if op.relative_to is None else {self.frame.evaluator(op.relative_to)(): "same"}
-            names = related | {0: "null", UNTOUCHED: "untouched"}
+            names = related | {0: "null", UNTOUCHED.value: "untouched"}
             observed[op.field] = names.get(value, "other" if related else "set")
         elif op.form == "flags":
             observed[op.field] = ops.flags_in_words(value, names)
