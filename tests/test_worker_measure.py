@@ -195,3 +195,20 @@ def test_threads_that_share_the_chunks_of_a_copy_move_them_all_in_every_sample(r
     rig.spec("a", STAGED)
     rig.double(corrupt=corrupt)
     assert list(verdicts(rig.run()).values()) == [verdict] * 4
+
+
+@pytest.mark.parametrize("api", ["runtime", "driver"])
+def test_a_chunk_that_cannot_be_sent_gives_the_copy_its_status(rig, api):
+    rig.spec(
+        "a",
+        f"""
+        buffers:
+          host: {{allocation: malloc, size: 64KiB}}
+          device: {{allocation: device, size: 64KiB}}
+        steps:
+          - {{copy: host, to: device, via: staging, chunk: 8KiB, threads: 2, api: {api}}}
+        """,
+    )
+    rig.double(fail={"runtime": "cudaMemcpyAsync", "driver": "cuMemcpyHtoDAsync_v2"}[api], nth=4)
+    statuses = [step.observed["status"] for step in rig.run().cases["a"].steps]
+    assert statuses[-1] == {"runtime": "cudaErrorUnknown", "driver": "CUDA_ERROR_UNKNOWN"}[api]

@@ -216,8 +216,8 @@ class Turn(_Node, frozen=True):
     source: str
     target: str
     size: str
-    ops: tuple[Op, ...]
-    closing: tuple[Op, ...]
+    calls: tuple[Call, ...]
+    closing: tuple[Call, ...]
     """Follows if the piece was the thread's last."""
 
 
@@ -240,7 +240,8 @@ class Deal(_Node, frozen=True):
     def _play(self, pieces: Iterable[Piece], turns: Sequence[Turn]) -> Iterator[Op]:
         for (offset, size), turn in zip(pieces, going_round(turns), strict=False):
             yield from (Assign(turn.source, self.source + offset), Assign(turn.target, self.target + offset))
-            yield from (Assign(turn.size, size), *turn.ops)
+            yield Assign(turn.size, size)
+            yield from turn.calls
         yield from turn.closing
 
 
@@ -333,6 +334,6 @@ def walk(ops: Iterable[Op]) -> Iterator[Op]:
         elif isinstance(op, Spawn):
             yield from walk(chain(*op.branches))
         elif isinstance(op, Deal):
-            yield from walk(inner for turn in chain(*op.threads) for inner in (*turn.ops, *turn.closing))
+            yield from (call for turn in chain(*op.threads) for call in (*turn.calls, *turn.closing))
         elif isinstance(op, Timed):
             yield from walk(op.body)

@@ -48,41 +48,47 @@ extern "C" __global__ void hold(volatile unsigned* flags, u64 deadline) {
   __threadfence_system();
 }
 
-// No cache of the GPU may answer for host memory, so that a second read crosses the link again.
-__device__ uint4 load_afresh(const uint4* from) {
+// With `afresh` no cache of the GPU may answer for host memory, so that a second read crosses the link again.
+__device__ uint4 load_wide(const uint4* from, bool afresh) {
+  if (!afresh) return *from;
   uint4 got;
   asm volatile("ld.global.cv.v4.u32 {%0, %1, %2, %3}, [%4];"
                : "=r"(got.x), "=r"(got.y), "=r"(got.z), "=r"(got.w) : "l"(from));
   return got;
 }
 
+__device__ unsigned char load_byte(const unsigned char* from, bool afresh) {
+  if (!afresh) return *from;
+  return *(const volatile unsigned char*)from;
+}
+
 // Copies as thread `rank` of `count`, with four wide loads in flight where the addresses allow it.
-__device__ void copy_share(unsigned char* to, const volatile unsigned char* from, u64 size, u64 rank, u64 count) {
+__device__ void copy_share(unsigned char* to, const unsigned char* from, u64 size, u64 rank, u64 count, bool afresh) {
   u64 head = ((u64)to ^ (u64)from) & 15 ? size : min(size, -(u64)to & 15);
   u64 wide = (size - head) / 16, i = rank;
   uint4* wide_to = (uint4*)(to + head);
   const uint4* wide_from = (const uint4*)(from + head);
   for (; i + 3 * count < wide; i += 4 * count) {
     uint4 loaded[4];
-    for (int k = 0; k < 4; k++) loaded[k] = load_afresh(wide_from + i + k * count);
+    for (int k = 0; k < 4; k++) loaded[k] = load_wide(wide_from + i + k * count, afresh);
     for (int k = 0; k < 4; k++) wide_to[i + k * count] = loaded[k];
   }
-  for (; i < wide; i += count) wide_to[i] = load_afresh(wide_from + i);
-  for (i = rank; i < head; i += count) to[i] = from[i];
-  for (i = head + wide * 16 + rank; i < size; i += count) to[i] = from[i];
+  for (; i < wide; i += count) wide_to[i] = load_wide(wide_from + i, afresh);
+  for (i = rank; i < head; i += count) to[i] = load_byte(from + i, afresh);
+  for (i = head + wide * 16 + rank; i < size; i += count) to[i] = load_byte(from + i, afresh);
 }
 
 extern "C" __global__ void copy(unsigned char* to, const unsigned char* from, u64 size) {
-  copy_share(to, from, size, thread_rank(), thread_count());
+  copy_share(to, from, size, thread_rank(), thread_count(), false);
 }
 
 // Two copies at once, each on every other warp. The block size must be a multiple of 64.
 extern "C" __global__ void copy_both(unsigned char* to, const unsigned char* from, unsigned char* other_to,
                                      const unsigned char* other_from, u64 size, u64 passes) {
-  u64 rank = thread_rank();
-  bool other = rank & 32;
+  u64 rank = thread_rank() / 64 * 32 + thread_rank() % 32;
+  bool other = thread_rank() & 32;
   while (passes--) {
-    copy_share(other ? other_to : to, other ? other_from : from, size, rank / 64 * 32 + rank % 32, thread_count() / 2);
+    copy_share(other ? other_to : to, other ? other_from : from, size, rank, thread_count() / 2, true);
     __syncthreads();  // Keeps either direction from running ahead.
   }
 }
@@ -90,7 +96,7 @@ extern "C" __global__ void copy_both(unsigned char* to, const unsigned char* fro
 // A block copies the piece that starts at its entry of `offsets`.
 extern "C" __global__ void gather(unsigned char* to, const unsigned char* from, const u64* offsets, u64 piece) {
   u64 offset = offsets[blockIdx.x];
-  copy_share(to + offset, from + offset, piece, threadIdx.x, blockDim.x);
+  copy_share(to + offset, from + offset, piece, threadIdx.x, blockDim.x, false);
 }
 
 // Reads a pattern one cache line after another. Its bytes are below 128, so the shift adds nothing to the

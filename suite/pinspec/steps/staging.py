@@ -30,7 +30,7 @@ class _Lane(NamedTuple):
     slots: tuple[Var, Var]
     stream: Var
 
-    def start(self, load: _Load, before: _Load | None) -> tuple[Op, ...]:
+    def start(self, load: _Load, before: _Load | None) -> tuple[Call, ...]:
         """Also finishes the load before, which is in the other slot."""
         wait = (self._wait(),) if before else ()
         if self.upload:
@@ -39,7 +39,7 @@ class _Lane(NamedTuple):
         fetch = self.move.copy_between(load.slot, load.source, load.size, self.stream)
         return *wait, fetch, *([_empty(before)] if before else [])
 
-    def finish(self, load: _Load) -> tuple[Op, ...]:
+    def finish(self, load: _Load) -> tuple[Call, ...]:
         return (self._wait(),) if self.upload else (self._wait(), _empty(load))
 
     def alone(self, chunks: list[Piece]) -> list[Op]:
@@ -82,7 +82,7 @@ def stage(builder: Builder, move: Move) -> list[Op]:
         return [EARLIER_WORK, *lanes[0].alone(chunks)]
     # With equal shares, the slowest thread would set the pace.
     turns = tuple(lane.turns(builder) for lane in lanes)
-    builder.calls += len(turns[0][-1].ops) * len(chunks)
+    builder.calls += len(turns[0][-1].calls) * len(chunks)
     return [EARLIER_WORK, Deal(move.source.address, move.target.address, tuple(chunks), turns)]
 
 

@@ -1,7 +1,7 @@
 """Prepares calls and launches, and keeps the ledger of what they acquire."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from pinspec.abi.prototypes import Prototype, find_prototype
@@ -9,7 +9,7 @@ from pinspec.plan import SUCCESS_OF, Call, Launch, Observation
 from pinspec.worker.device import Device, Dim3, pointers_to
 from pinspec.worker.frame import Frame
 from pinspec.worker.helpers import Helpers
-from pinspec.worker.libraries import Function, Word, errno_name, libc
+from pinspec.worker.libraries import Function, Word, errno_name, keeping_gil, libc
 from pinspec.worker.outcomes import Broken, Failed
 
 Action = Callable[[Observation], None]
@@ -30,15 +30,27 @@ class Caller:
             self.prepare_call(self._ledger.popitem()[1])({})
 
     def prepare_call(self, call: Call) -> Action:
-        prototype = find_prototype(call.function, self._libraries.versions)
-        assert prototype is not None, f"a plan calls {call.function} on a target that lacks it"
+        prototype = self._prototype(call)
         if prototype.library in SUCCESS_OF:
-            function = getattr(getattr(self._libraries, prototype.library), prototype.symbol)
-            bound = partial(function, *map(self._frame.argument, call.args))
-            action = self._checked(bound, call.function, prototype.library, call.subject)
+            action = self._checked(self._bind(call, prototype), call.function, prototype.library, call.subject)
         else:
             action = self._host_call(call, prototype)
         return self._with_ledger(action, call) if call.acquires or call.releases else action
+
+    def prepare_turn(self, calls: Sequence[Call]) -> Callable[[], None]:
+        """For threads that compete for the GIL, which they lose at the price of a sleep. Observes only a failure."""
+        prototypes = list(map(self._prototype, calls))
+        bound = [
+            (self._bind(call, prototype, keep_gil=call.function.endswith("Async")), prototype.library)
+            for call, prototype in zip(calls, prototypes, strict=True)
+        ]
+
+        def run() -> None:
+            for function, library in bound:
+                if code := function():
+                    raise Failed(self._status(library, code))
+
+        return run
 
     def prepare_launch(self, launch: Launch) -> Action:
         cells = [Word() for _ in launch.args]
@@ -60,20 +72,35 @@ class Caller:
 
         return run
 
+    def _prototype(self, call: Call) -> Prototype:
+        prototype = find_prototype(call.function, self._libraries.versions)
+        assert prototype is not None, f"a plan calls {call.function} on a target that lacks it"
+        return prototype
+
+    def _bind(self, call: Call, prototype: Prototype, keep_gil: bool = False) -> Function:
+        if prototype.library in SUCCESS_OF:
+            function = getattr(getattr(self._libraries, prototype.library), prototype.symbol)
+        else:
+            function = libc[prototype.symbol]
+            function.restype = _RESULT_TYPES[prototype.returns]
+        return partial(keeping_gil(function) if keep_gil else function, *map(self._frame.argument, call.args))
+
+    def _status(self, library: str, code: int) -> str:
+        return self._libraries.runtime_status(code) if library == "runtime" else self._libraries.driver_status(code)
+
     def _checked(self, bound: Function, name: str, library: str, subject: bool) -> Action:
-        status_of = self._libraries.runtime_status if library == "runtime" else self._libraries.driver_status
         success = SUCCESS_OF[library]
 
         def run(observed: Observation) -> None:
             if code := bound():
-                raise _failure(name, status_of(code), subject)
+                raise _failure(name, self._status(library, code), subject)
             if subject:
                 observed["status"] = success
 
         return run
 
     def _host_call(self, call: Call, prototype: Prototype) -> Action:
-        bound = self._bind_helper(call) if prototype.library == "helper" else self._bind_libc(call, prototype)
+        bound = self._bind_helper(call) if prototype.library == "helper" else self._bind(call, prototype)
         failures = (-1, 0) if prototype.returns == "void*" else (-1,)
         cell = self._frame.cells[call.result] if call.result else Word()
 
@@ -86,11 +113,6 @@ class Caller:
                 observed["status"] = "ok"
 
         return run
-
-    def _bind_libc(self, call: Call, prototype: Prototype) -> Function:
-        function = libc[prototype.symbol]
-        function.restype = _RESULT_TYPES[prototype.returns]
-        return partial(function, *map(self._frame.argument, call.args))
 
     def _bind_helper(self, call: Call) -> Function:
         helper, frame = getattr(Helpers(self._device), call.function), self._frame

@@ -1,17 +1,17 @@
 """Carries out a `Deal`."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
-from pinspec.plan import Deal, Observation, Op, Piece, Turn, going_round
-from pinspec.worker.calls import Action
+from pinspec.plan import Deal, Observation, Piece, Turn, going_round
+from pinspec.worker.calls import Action, Caller
 from pinspec.worker.frame import Frame
 
 
 class Dealer:
-    def __init__(self, deal: Deal, frame: Frame, prepare: Callable[[Sequence[Op]], Action]) -> None:
-        self._cells, self._prepare = frame.cells, prepare
+    def __init__(self, deal: Deal, frame: Frame, caller: Caller) -> None:
+        self._cells, self._caller = frame.cells, caller
         self._source, self._target = frame.evaluator(deal.source), frame.evaluator(deal.target)
         count = len(deal.threads)
         self._shared = (*deal.pieces[count:], *[None] * count)  # Each thread stops at a None of its own.
@@ -22,9 +22,15 @@ class Dealer:
         self._left = deque(self._shared)
 
     def _thread(self, first: Piece, turns: Sequence[Turn]) -> Action:
-        cells, prepare = self._cells, self._prepare
+        cells, caller = self._cells, self._caller
         prepared = [
-            (cells[turn.source], cells[turn.target], cells[turn.size], prepare(turn.ops), prepare(turn.closing))
+            (
+                cells[turn.source],
+                cells[turn.target],
+                cells[turn.size],
+                caller.prepare_turn(turn.calls),
+                list(map(caller.prepare_call, turn.closing)),
+            )
             for turn in turns
         ]
 
@@ -32,9 +38,10 @@ class Dealer:
             from_start, to_start = self._source(), self._target()
             pieces = chain([first], iter(self._left.popleft, None))
             for (offset, length), turn in zip(pieces, going_round(prepared), strict=False):
-                source, target, size, action, closing = turn
+                source, target, size, take_turn, closing = turn
                 source.value, target.value, size.value = from_start + offset, to_start + offset, length
+                take_turn()
+            for action in closing:
                 action(observed)
-            closing(observed)
 
         return run

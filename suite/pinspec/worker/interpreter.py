@@ -97,7 +97,7 @@ class Interpreter:
             case ops.Spawn():
                 return self._at_once(list(map(self._sequence, op.branches)), op.tally)
             case ops.Deal():
-                dealer = Dealer(op, frame, self._sequence)
+                dealer = Dealer(op, frame, self._caller)
                 return _in_order([dealer.refill, self._at_once(dealer.threads, tally=False)])
             case ops.Timed():
                 return self._timed(op)

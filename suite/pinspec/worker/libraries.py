@@ -30,6 +30,11 @@ def errno_name() -> str:
     return errno.errorcode.get(ctypes.get_errno(), "failed")
 
 
+def keeping_gil(function: Any) -> Function:
+    """The same C function, during which no other Python thread runs."""
+    return ctypes.cast(function, ctypes.PYFUNCTYPE(c_int))
+
+
 def create_memory_file() -> int:
     """conda's builds of Python lack `os.memfd_create`, and glibc before 2.27 lacks the function."""
     create = getattr(libc, "memfd_create", None) or partial(libc.syscall, _MEMFD_CREATE[os.uname().machine])
