@@ -8,6 +8,8 @@ matrix:
     - {from: host_alloc, to: device}
     - {from: device, to: host_alloc}
     - {size: 32MiB}
+    # Small buffers overstate this rate by a few percent, in nvbandwidth too.
+    - {mover: engine, traffic: both_ways, from: host_alloc, size: 128MiB}
     # Small enough to stay in the CPU's cache, as nvbandwidth's data does in this test.
     - {mover: kernel, traffic: both_ways, size: 4MiB}
     - {mover: kernel, traffic: latency, from: host_alloc, to: device, size: 2MiB}

@@ -10,7 +10,7 @@ from pinspec.steps.moves import EARLIER_WORK, Move
 _MOST_UPLOADING_THREADS, _MOST_DOWNLOADING_THREADS = 8, 12
 """A thread writes memory that is not in a cache more slowly than it reads it."""
 _CHUNK = 2 << 20
-"""Larger slots fall out of the shared cache. Smaller ones cost more calls, which threads can only make in turn."""
+"""Larger ones keep the link waiting at the start. Smaller ones cost more calls, which threads make in turn."""
 
 
 class _Load(NamedTuple):
