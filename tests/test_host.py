@@ -1,5 +1,6 @@
 """What the runner makes of a machine: its memory, its GPUs, and whether it can compile the kernels."""
 
+import socket
 from types import SimpleNamespace
 
 import pytest
@@ -123,6 +124,32 @@ def test_numbers_that_cuda_gives_by_speed_are_not_taken_for_slots(rig, monkeypat
 def test_some_pairs_are_known_not_to_run(monkeypatch, runtime, driver, reason):
     monkeypatch.setattr(targets, "kernel_driver_version", lambda: "550.54.15")
     assert targets.why_not(Library(None, runtime, ""), driver and Library(None, driver, "")) == reason
+
+
+@pytest.mark.parametrize(
+    ("files", "present"),
+    [
+        ({}, False),
+        ({"dev/nvidiactl": ""}, True),
+        ({"proc/driver/nvidia/version": ""}, True),
+        ({"usr/lib/wsl/lib/libcuda.so.1": ""}, True),
+        ({"sys/bus/pci/devices/0/vendor": "0x10de\n", "sys/bus/pci/devices/0/class": "0x030200\n"}, True),
+        ({"sys/bus/pci/devices/0/vendor": "0x10de\n", "sys/bus/pci/devices/0/class": "0x060400\n"}, False),
+    ],
+)
+def test_a_gpu_is_found_without_asking_its_driver(tmp_path, files, present):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert gpus.has_nvidia_hardware(tmp_path) == present
+
+
+def test_a_device_node_with_no_driver_behind_it_is_no_gpu(tmp_path, monkeypatch):
+    (tmp_path / "dev").mkdir()
+    monkeypatch.chdir(tmp_path)
+    with socket.socket(socket.AF_UNIX) as node:  # Opening it gives ENXIO too, and making it needs no root.
+        node.bind("dev/nvidiactl")
+    assert not gpus.has_nvidia_hardware(tmp_path)
 
 
 def compile_with(rig, monkeypatch, nvrtc, cuda="13.0", capability=(9, 0)):

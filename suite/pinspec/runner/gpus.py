@@ -1,5 +1,6 @@
 """The machine's GPUs as NVML reports them, which makes no context."""
 
+import errno
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -37,15 +38,24 @@ def _nvml() -> Any:
     return pynvml
 
 
-def has_nvidia_hardware() -> bool:
+def has_nvidia_hardware(root: Path = Path("/")) -> bool:
     """True even if the driver is broken or missing."""
-    if any(Path(path).exists() for path in ("/dev/nvidiactl", "/proc/driver/nvidia", "/usr/lib/wsl/lib/libcuda.so.1")):
+    if any((root / path).exists() for path in ("proc/driver/nvidia", "usr/lib/wsl/lib/libcuda.so.1")):
         return True
-    return any(
+    return _has_driver(root / "dev/nvidiactl") or any(
         (device / "vendor").read_text().strip() == _NVIDIA_VENDOR
         and (device / "class").read_text().startswith(_DISPLAY_CLASS)
-        for device in Path("/sys/bus/pci/devices").glob("*")
+        for device in root.glob("sys/bus/pci/devices/*")
     )
+
+
+def _has_driver(node: Path) -> bool:
+    """NVIDIA's libraries, run as root, make the node even on a machine with no GPU."""
+    try:
+        node.open("rb").close()
+    except OSError as error:
+        return error.errno not in (errno.ENOENT, errno.ENXIO, errno.ENODEV)
+    return True
 
 
 def newest_cuda() -> int:
