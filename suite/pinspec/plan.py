@@ -325,6 +325,11 @@ def flags_in_words(flags: int, names: Mapping[int, str]) -> str:
     return "+".join(names.get(1 << bit, str(1 << bit)) for bit in range(32) if flags >> bit & 1) or "default"
 
 
+def matching_values(field: str, values: tuple[str, ...]) -> tuple[str, ...]:
+    """One success stands for all, since a step of several calls ends with that of whichever library came last."""
+    return tuple(sorted({*values, *SUCCESSES})) if field == "status" and not SUCCESSES.isdisjoint(values) else values
+
+
 def walk(ops: Iterable[Op]) -> Iterator[Op]:
     """The operations and all those inside them; of a measurement, only what it times."""
     for op in ops:

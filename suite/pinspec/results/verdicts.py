@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
-from pinspec.plan import SUCCESSES, TIMEOUT, Observation
+from pinspec.plan import SUCCESSES, TIMEOUT, Observation, matching_values
 from pinspec.results.format import Bound, CaseRecord, Expectation, StepRecord, Timing, Values
 
 Verdict = Literal["error", "fail", "changed", "known", "noted", "skip", "pass"]
@@ -129,12 +129,7 @@ def _matches(found: Observation, values: Values) -> bool:
         return False
     if "outcomes" not in values and not _all_threads_succeeded(found):
         return False
-    return all(_accepts(field, found.get(field), accepted) for field, accepted in values.items())
-
-
-def _accepts(field: str, value: str | None, accepted: tuple[str, ...]) -> bool:
-    """A step of several calls ends with the success of whichever library came last."""
-    return value in accepted or (field == "status" and value in SUCCESSES and not SUCCESSES.isdisjoint(accepted))
+    return all(found.get(field) in matching_values(field, accepted) for field, accepted in values.items())
 
 
 def _all_threads_succeeded(found: Observation) -> bool:

@@ -10,7 +10,22 @@ from msgspec.structs import replace
 from pinspec.abi.contents import name_when_read
 from pinspec.abi.kernels import EXPIRED
 from pinspec.abi.statuses import runtime_twins
-from pinspec.plan import SUCCESS_OF, SUCCESSES, Basis, Block, Call, Check, Flag, Guard, Launch, Op, Plan, Watch, walk
+from pinspec.plan import (
+    SUCCESS_OF,
+    SUCCESSES,
+    Basis,
+    Block,
+    Call,
+    Check,
+    Flag,
+    Guard,
+    Launch,
+    Op,
+    Plan,
+    Watch,
+    matching_values,
+    walk,
+)
 from pinspec.results.format import Bound, CaseRecord, Deviation, Expectation, StepRecord, Values
 from pinspec.spec.model import Case
 from pinspec.steps import expectations
@@ -176,10 +191,7 @@ class _Lowering:
         values = tuple(
             value for test in tests for value in validate(expectations.Outcome, test, "a test").values()[field]
         )
-        values = _as_observed({field: values}, kept.subject)[field]
-        if field == "status" and not SUCCESSES.isdisjoint(values):
-            # A step of several calls ends with the success of whichever library came last.
-            values = tuple(sorted({*values, *SUCCESSES}))
+        values = matching_values(field, _as_observed({field: values}, kept.subject)[field])
         return Guard(kept.step, field, values, operators == {"!="})
 
     def _applicable(self, step: Step) -> Iterator[_Applicable]:

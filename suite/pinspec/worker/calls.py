@@ -137,5 +137,13 @@ class Caller:
         return run
 
 
+def in_order(actions: list[Action]) -> Action:
+    def run(observed: Observation) -> None:
+        for action in actions:
+            action(observed)
+
+    return run
+
+
 def _failure(name: str, status: str, subject: bool) -> Exception:
     return Failed(status) if subject else Broken(f"{name} gave {status}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from pinspec.plan import Deal, Observation, Piece, Turn, going_round
-from pinspec.worker.calls import Action, Caller
+from pinspec.worker.calls import Action, Caller, in_order
 from pinspec.worker.frame import Frame
 
 
@@ -29,7 +29,7 @@ class Dealer:
                 cells[turn.target],
                 cells[turn.size],
                 caller.prepare_turn(turn.calls),
-                list(map(caller.prepare_call, turn.closing)),
+                in_order(list(map(caller.prepare_call, turn.closing))),
             )
             for turn in turns
         ]
@@ -38,10 +38,9 @@ class Dealer:
             from_start, to_start = self._source(), self._target()
             pieces = chain([first], iter(self._left.popleft, None))
             for (offset, length), turn in zip(pieces, going_round(prepared), strict=False):
-                source, target, size, take_turn, closing = turn
+                source, target, size, take_turn, close = turn
                 source.value, target.value, size.value = from_start + offset, to_start + offset, length
                 take_turn()
-            for action in closing:
-                action(observed)
+            close(observed)
 
         return run

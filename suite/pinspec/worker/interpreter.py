@@ -11,7 +11,7 @@ from pinspec import plan as ops
 from pinspec.plan import SUCCESSES, UNTOUCHED, Observation, Op, Plan
 from pinspec.worker import contents
 from pinspec.worker.actors import Child, Task, Thread
-from pinspec.worker.calls import Action, Caller
+from pinspec.worker.calls import Action, Caller, in_order
 from pinspec.worker.dealing import Dealer
 from pinspec.worker.device import Device
 from pinspec.worker.frame import Frame
@@ -62,7 +62,7 @@ class Interpreter:
         return self._threads[name]
 
     def _sequence(self, operations: Sequence[Op]) -> Action:
-        return _in_order([self._action(operation) for operation in operations])
+        return in_order([self._action(operation) for operation in operations])
 
     def _action(self, op: Op) -> Action:
         frame = self.frame
@@ -98,7 +98,7 @@ class Interpreter:
                 return self._at_once(list(map(self._sequence, op.branches)), op.tally)
             case ops.Deal():
                 dealer = Dealer(op, frame, self._caller)
-                return _in_order([dealer.refill, self._at_once(dealer.threads, tally=False)])
+                return in_order([dealer.refill, self._at_once(dealer.threads, tally=False)])
             case ops.Timed():
                 return self._timed(op)
         assert_never(op)
@@ -207,14 +207,6 @@ class Interpreter:
             return longest
 
         return run
-
-
-def _in_order(actions: list[Action]) -> Action:
-    def run(observed: Observation) -> None:
-        for action in actions:
-            action(observed)
-
-    return run
 
 
 def _task(action: Action) -> Task:
