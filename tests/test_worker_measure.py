@@ -42,6 +42,25 @@ def test_sampling_says_why_it_stopped(values, seconds, taken, stopped):
     assert (len(samples.seconds), samples.stopped) == (taken, stopped)
 
 
+@pytest.mark.parametrize(
+    ("times", "kept"),
+    [
+        ([26.0, 22.7, 18.4, 17.3, 16.4, 15.8, 15.7, 15.6], [15.8, 15.7, 15.6]),
+        ([25.0, 15.0, 15.1, 15.0], [15.0, 15.1, 15.0]),
+        ([15.3, 15.1, 15.0], [15.3, 15.1, 15.0]),
+        ([17.0, 19.0, 15.0], [17.0, 19.0, 15.0]),
+        ([15.0, 17.0, 19.0], [15.0, 17.0, 19.0]),
+    ],
+    ids=["warming", "cold at first", "steady", "noisy", "slowing"],
+)
+def test_the_time_cap_waits_until_samples_stop_getting_faster(times, kept):
+    assert collect(iter(times).__next__, 0.01, 0).seconds == kept
+
+
+def test_samples_that_never_settle_still_end():
+    assert collect(map(float, range(20, 0, -1)).__next__, 0.01, 0).seconds == [8.0, 7.0, 6.0]
+
+
 def test_void_samples_are_left_out_until_there_are_too_many():
     assert collect(iter([None, 1.0, None, 2.0, 3.0]).__next__, 0.01, 0).seconds == [1.0, 2.0, 3.0]
     with pytest.raises(Broken, match="gate kernel timed out"):

@@ -13,6 +13,8 @@ FEWEST_FOR_PRECISION = 6
 """With fewer, even the extremes hold the true median less than 95% of the time."""
 MOST = 60
 _MOST_VOID = 5
+_MOST_WARMING = 12
+_WARMING_GAIN = 1.03
 
 
 def median(values: Sequence[float]) -> float:
@@ -32,17 +34,25 @@ def median_interval(values: Sequence[float]) -> tuple[float, float]:
 def collect(sample: Callable[[], float | None], precision: float, seconds: float) -> Samples:
     """`sample` gives None for a void one. One of no length is void too."""
     taken: list[float] = []
-    void, deadline = 0, time.perf_counter() + seconds
+    void, warming, deadline = 0, 0, time.perf_counter() + seconds
     gc.disable()
     try:
         while not (stopped := _reason_to_stop(taken, precision, deadline)):
             if value := sample():
                 taken.append(value)
+                while warming < _MOST_WARMING and time.perf_counter() >= deadline and _starts_cold(taken):
+                    del taken[0]
+                    warming += 1
             elif (void := void + 1) == _MOST_VOID:
                 raise Broken("the gate kernel timed out again and again: a timed call blocks; use `clock: host`")
     finally:
         gc.enable()
     return Samples([float(f"{value:.5g}") for value in taken], stopped)
+
+
+def _starts_cold(taken: list[float]) -> bool:
+    """A buffer takes several passes to settle in a large CPU cache, and the time cap must not fall among them."""
+    return len(taken) >= FEWEST and taken[0] == max(taken) > _WARMING_GAIN * taken[-1]
 
 
 def _reason_to_stop(taken: list[float], precision: float, deadline: float) -> str:
