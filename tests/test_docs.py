@@ -207,11 +207,10 @@ def test_the_readmes_stale_upload_is_that_recorded():
 
 def test_the_readmes_rates_are_those_recorded():
     kinds = [
-        readme_cases(f"throughput/copy-rate[allocation={kind},to=device,size=64MiB]")
-        for kind in ("host_alloc", "malloc")
+        readme_cases(f"throughput/gigabyte[allocation={kind},to=device,size=1GiB]") for kind in ("host_alloc", "malloc")
     ]
     rates = [" / ".join(f"{case.timing.gb_per_s:.1f}" for case in pair) for pair in zip(*kinds, strict=True)]
-    assert readme_row("Upload of 64 MiB") == rates
+    assert readme_row("Upload of 1 GiB") == rates
 
 
 def test_the_readme_counts_the_catalogue():
