@@ -15,43 +15,28 @@ from pinspec.errors import PinspecError
 from pinspec.export.program import Program
 from pinspec.export.text import identifiers
 
-CHOICE = "EXPORTED_PROGRAMS"
-"""The variable that lists the places of the programs for a bundle to run. A second process inherits it."""
-FINISHED = "\n-- finished --\n"
+CHOICE = "EXPORTED_PROGRAM"
+"""The variable that holds the place of the program for a bundle to run. A second process inherits it."""
 _MANIFEST = "manifest.json"
 _BUNDLE_SIZE = 80
 _INCLUDE = re.compile(r"^#ifndef \w+\n#include .*\n#endif$|^#include .*$", re.MULTILINE)
 _DISPATCH = """
-#include <sstream>
+#include <cstdlib>
 int main() {
   void (*programs[])() = {%s};
-  std::istringstream places(getenv("%s"));
-  for (int place, count = 0; places >> place; count++) {
-    if (count && cudaDeviceSynchronize()) break;
-    if (count) cudaGetLastError();
-    programs[place]();
-    fputs("%s", stdout);
-    fflush(stdout);
-  }
+  programs[atoi(getenv("%s"))]();
 }
 """
 
 
 class Built(msgspec.Struct):
     case: str
-    spec: str
     digest: str
-    shape: str
-    """Equal for programs that use the same functions, helpers and constants."""
     binary: str
     place: int | None
     """In its bundle. None if the command in its header built it."""
     under: str
-    shares: bool
-    """Another program can follow it in its process."""
-    memory: int
     one_stream: bool
-    quiet: bool
     timed: bool
     disruptive: bool
 
@@ -66,7 +51,7 @@ def bundle(programs: Sequence[Program]) -> str:
     bodies = (_INCLUDE.sub("", each.source).replace("\nint main() {", "\nvoid program() {") for each in programs)
     spaces = [f"namespace p{place} {{\n{body}}}" for place, body in enumerate(bodies)]
     listed = ", ".join(f"p{place}::program" for place in range(len(programs)))
-    dispatch = _DISPATCH % (listed, CHOICE, FINISHED.replace("\n", "\\n"))
+    dispatch = _DISPATCH % (listed, CHOICE)
     # What stands in for a missing macro comes after the header that may have it.
     return "\n".join([*sorted(includes, key=lambda line: line.startswith("#ifndef")), *spaces, dispatch])
 
@@ -117,20 +102,14 @@ def _checksum(texts: Sequence[str]) -> str:
 def _describe(program: Program, binary: str, place: int | None) -> Built:
     job, case, plan = program.job, program.job.case, program.job.plan
     assert plan is not None
-    names = set(identifiers(program.source))
-    streams = names & {"cudaStream_t", "cudaStreamPerThread", "CU_STREAM_PER_THREAD"}
+    streams = set(identifiers(program.source)) & {"cudaStream_t", "cudaStreamPerThread", "CU_STREAM_PER_THREAD"}
     return Built(
         case.id,
-        case.spec.id,
         case.digest,
-        _checksum(sorted({re.sub(r"_\d+$", "", name) for name in names - plan.variables.keys()})),
         binary,
         place,
         case.under,
-        shares=place is not None and "_exit" not in names,
-        memory=job.host_bytes + plan.device_bytes,
         one_stream=not (streams or plan.needs_quiet or job.measurement),
-        quiet=plan.needs_quiet,
         timed=job.measurement is not None,
         disruptive=job.disruptive,
     )

@@ -31,12 +31,10 @@ from pinspec.results.format import CaseRecord, Environment
 from pinspec.results.verdicts import judge
 from pinspec.targets.choices import select_drivers, select_runtimes
 from pinspec.targets.tools import find_tool, read_report
-from tools.benchmarks.bundles import CHOICE, FINISHED, Built, build_all, read_manifest
+from tools.benchmarks.bundles import CHOICE, Built, build_all, read_manifest
 
 EXIT_STATUSES = {"pass": 0, "noted": 0, "fail": 1, "changed": 1, "known": 1, "error": 2, "skip": 2}
 TIMEOUT = 60
-_IN_ONE_PROCESS = 40
-_MOST_LEAKED = 4 << 30
 
 
 class Ending(NamedTuple):
@@ -123,72 +121,39 @@ def disagreement(record: CaseRecord, ending: Ending) -> str:
 
 
 class _Checker:
-    """A context takes far longer than a case, so programs that end cleanly first run in turn in one process."""
+    """Each program has a process of its own, as it does for a user. Most of the time goes to their contexts."""
 
     def __init__(self, options: argparse.Namespace, run: Run, library_path: str) -> None:
         self._options, self._records = options, run.cases
         self._variables = os.environ | {"LD_LIBRARY_PATH": library_path}
         self._endings: dict[str, Ending] = {}
-        self._own_process: set[str] = set()
-        self._retried: list[str] = []
 
     def check(self, programs: list[Built]) -> None:
-        started, jobs = time.monotonic(), self._options.jobs
+        started = time.monotonic()
         ordinary = [each for each in programs if not each.timed and not each.disruptive]
-        quiet = [each for each in ordinary if each.quiet]
         phases = [
-            ("with no deadline", _sharing([each for each in ordinary if not each.quiet], _IN_ONE_PROCESS), jobs),
-            ("against a deadline", _sharing(quiet, _IN_ONE_PROCESS // 4), jobs),
-            ("timed", _sharing([each for each in programs if each.timed], _IN_ONE_PROCESS), 1),
-            ("disruptive", [[each] for each in programs if each.disruptive], 1),
+            ("ordinary", ordinary, self._options.jobs),
+            ("timed", [each for each in programs if each.timed], 1),
+            ("disruptive", [each for each in programs if each.disruptive], 1),
         ]
-        for name, groups, at_once in phases:
+        for name, own, at_once in phases:
             with ThreadPoolExecutor(at_once) as threads:
-                list(threads.map(self._run_in_turn, groups))
-            # What an earlier program or another process did may have caused a difference.
-            for each in (each for group in groups for each in group if self._difference(each)):
+                self._endings |= zip((each.case for each in own), threads.map(self._run, own), strict=True)
+            # A context that another program made meanwhile may have stalled it.
+            for each in filter(self._difference, own):
                 print(printable(f"again, alone: {each.case}: {self._difference(each)}"), flush=True)
-                self._retried.append(each.case)
-                self._run_in_turn([each])
-                self._tell(each)
-            print(f"{sum(map(len, groups))} {name}, done at {time.monotonic() - started:.0f} s", flush=True)
-        self._isolate([each for each in _novel_first(ordinary) if each.case not in self._own_process])
-
-    def _isolate(self, programs: list[Built]) -> None:
-        deadline = time.monotonic() + self._options.isolate
-
-        def run(program: Built) -> None:
-            if time.monotonic() < deadline:
-                self._run_in_turn([program])
-                self._tell(program)
-
-        with ThreadPoolExecutor(self._options.jobs) as threads:
-            list(threads.map(run, programs))
+                self._endings[each.case] = self._run(each)
+            print(f"{len(own)} {name}, done at {time.monotonic() - started:.0f} s", flush=True)
 
     def _difference(self, program: Built) -> str:
         return disagreement(self._records[program.case], self._endings[program.case])
 
-    def _tell(self, program: Built) -> None:
-        if difference := self._difference(program):
-            last = "\n    ".join(self._endings[program.case].output.splitlines()[-3:])
-            print(printable(f"DIFFERENT: {program.case}: {difference}\n    {last}"), flush=True)
-
-    def _run_in_turn(self, programs: list[Built]) -> None:
-        while programs:
-            self._own_process.add(programs[0].case)
-            status, output = self._run(programs)
-            *finished, rest = output.split(FINISHED)
-            endings = [Ending(0, each) for each in finished] + [Ending(status, rest)] * bool(status or not finished)
-            self._endings |= {each.case: ending for each, ending in zip(programs, endings, strict=False)}
-            programs = programs[len(endings) :]
-
-    def _run(self, programs: list[Built]) -> Ending:
-        first = programs[0]
-        tool = [] if first.under == "none" else find_tool(first.under).command
-        variables = self._variables | {CHOICE: " ".join(str(each.place) for each in programs)}
-        if all(each.one_stream for each in programs):
+    def _run(self, program: Built) -> Ending:
+        tool = [] if program.under == "none" else find_tool(program.under).command
+        variables = self._variables | {CHOICE: str(program.place)}
+        if program.one_stream:
             variables["CUDA_DEVICE_MAX_CONNECTIONS"] = "1"
-        command = [*tool, str(self._options.folder.absolute() / first.binary)]
+        command = [*tool, str(self._options.folder.absolute() / program.binary)]
         # A file, since a pipe would stay open for as long as a forked child hangs.
         with tempfile.TemporaryFile() as output:
             try:
@@ -201,21 +166,15 @@ class _Checker:
             return Ending(status, output.read().decode(errors="replace"))
 
     def report(self, programs: list[Built]) -> int:
-        different = [each for each in programs if self._difference(each)]
+        different = list(filter(self._difference, programs))
+        for each in different:
+            last = "\n    ".join(self._endings[each.case].output.splitlines()[-3:])
+            print(printable(f"DIFFERENT: {each.case}: {self._difference(each)}\n    {last}"))
         statuses = Counter(self._endings[each.case].status for each in programs)
         print(f"{len(programs) - len(different)} of {len(programs)} agree with the verdict; exits: {dict(statuses)}")
-        alone = [each for each in programs if each.case in self._own_process and not each.timed]
-        untimed = [each for each in programs if not each.timed]
-        print(
-            f"{len(alone)} of {len(untimed)} untimed programs ran in a fresh process: "
-            f"{len({x.spec for x in alone})} of {len({x.spec for x in untimed})} specs, "
-            f"{len({x.shape for x in alone})} of {len({x.shape for x in untimed})} shapes; "
-            f"{len(self._retried)} ran again after a difference"
-        )
         self._compare_times(programs)
         if self._options.outputs:
-            ways = {case: "fresh" if case in self._own_process else "shared" for case in self._endings}
-            texts = (f"== {case}: {x.status}, {ways[case]} process\n{x.output}" for case, x in self._endings.items())
+            texts = (f"== {case}: {ending.status}\n{ending.output}" for case, ending in self._endings.items())
             self._options.outputs.write_text("".join(texts), encoding="utf-8")
         return int(bool(different) or not programs)
 
@@ -233,24 +192,6 @@ class _Checker:
                 f"{statistics.median(own):.3f}, from {min(own):.2f} to {max(own):.2f}; "
                 f"{sum(0.9 <= ratio <= 1.1 for ratio in own)} are within 10%"
             )
-
-
-def _sharing(programs: list[Built], most: int) -> list[list[Built]]:
-    """Groups for one process each. A program frees only what its steps free, so their memory adds up."""
-    groups = [[each] for each in programs if not each.shares]
-    for _, bundled in groupby((each for each in programs if each.shares), lambda each: each.binary):
-        groups.append([])
-        for each in bundled:
-            if groups[-1] and (len(groups[-1]) == most or sum(x.memory for x in (*groups[-1], each)) > _MOST_LEAKED):
-                groups.append([])
-            groups[-1].append(each)
-    return sorted(groups, key=len, reverse=True)
-
-
-def _novel_first(programs: list[Built]) -> list[Built]:
-    """One of each spec, then one of each shape, then the rest."""
-    specs, shapes = ({key(x): x for x in reversed(programs)} for key in (lambda x: x.spec, lambda x: x.shape))
-    return list({each.case: each for each in (*specs.values(), *shapes.values(), *programs)}.values())
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -271,7 +212,6 @@ def main(arguments: Sequence[str]) -> int:
     checking.add_argument("folder", type=Path, metavar="DIR")
     checking.add_argument("result_file", type=Path, metavar="RESULT_FILE")
     checking.add_argument("--disruptive", action="store_true", help="also run those that fault the GPU")
-    checking.add_argument("--isolate", type=float, default=0, metavar="SECONDS", help="for a process to each program")
     checking.add_argument("--outputs", type=Path, metavar="PATH", help="keep what the programs printed")
     checking.add_argument("--jobs", type=int, default=4, help="processes at once (default 4)")
     options = parser.parse_args(arguments)
