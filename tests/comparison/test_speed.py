@@ -5,6 +5,7 @@ import re
 from itertools import pairwise
 
 import pytest
+from msgspec.structs import replace
 
 from pinspec.analysis.noise import speed_changes
 from pinspec.results.format import Controls
@@ -75,8 +76,8 @@ def test_half_of_a_run_cannot_slow_and_pass_for_noise():
     ("old", "new", "outcome"),
     [
         (timing(0.01, 0.01, 0.0101), timing(0.011, 0.011, 0.0111), "slower"),
-        (timing(0.01), timing(0.0115), "slower"),
-        (timing(0.0115), timing(0.01), "faster"),
+        (timing(0.01), timing(0.012), "slower"),
+        (timing(0.012), timing(0.01), "faster"),
         (timing(0.01), timing(0.011), "inconclusive"),
         (timing(0.01, two_way=True), timing(0.014, two_way=True), "inconclusive"),
         (timing(0.01, two_way=True), timing(0.02, two_way=True), "slower"),
@@ -86,10 +87,10 @@ def test_half_of_a_run_cannot_slow_and_pass_for_noise():
         (timing(1, 1, 1, clock="host"), timing(1.35, 1.35, 1.35, clock="host"), "slower"),
         (timing(1, 1, 2), timing(1, 2, 2), "inconclusive"),
         (timing(1, 1, 1), timing(1, 10, 10), "undecided"),
-        (timing(1, 1, 2.1), timing(3, 3.03, 3.06), "undecided"),
+        (timing(1, 1, 2.1), timing(3, 3.03, 3.06), "slower"),
         (timing(1, 1, 1), timing(1.4, 3.3, 3.3), "undecided"),
-        (timing(1, 1.2, 1.5), timing(2.4, 3, 4), "undecided"),
-        (timing(2.4, 3, 4), timing(1, 1.2, 1.5), "inconclusive"),
+        (timing(1, 1.2, 1.5), timing(1.5, 3, 4), "undecided"),
+        (timing(1.5, 3, 4), timing(1, 1.2, 1.5), "inconclusive"),
         (timing(1, 1), timing(3, 3, 3, 1, 3, 3, 3, 3, 3), "slower"),
         (timing(1, 1), timing(3, 1, 3, 1, 3, 1, 3, 3, 3), "undecided"),
         (timing(1, 1), timing(1.4, 1.4, 1.4, 1.4, 2), "slower"),
@@ -105,6 +106,23 @@ def test_a_change_needs_both_size_and_significance(old, new, outcome):
 def test_processes_that_agree_on_a_restless_machine_are_not_believed(others, outcome):
     rest = [(timing(*others), timing(*others))] * 8
     assert judged(timing(0.01, 0.01, 0.01), timing(0.013, 0.013, 0.013), *rest).outcome == outcome
+
+
+@pytest.mark.parametrize(("width", "outcome"), [(1.01, "slower"), (1.1, "inconclusive")])
+@pytest.mark.parametrize("unsteady", [0, 1])
+def test_a_case_whose_samples_scatter_on_either_side_must_move_further(width, unsteady, outcome):
+    sides = [timing(seconds, seconds, seconds, clock="host") for seconds in (1, 1.3)]
+    middle = sides[unsteady].seconds
+    sides[unsteady] = replace(sides[unsteady], samples=((middle / width, middle, middle * width),) * 3)
+    assert judged(*sides).outcome == outcome
+
+
+@pytest.mark.parametrize(("drift", "outcome"), [(1, "slower"), (0.96, "slower"), (1.04, "inconclusive")])
+def test_a_case_must_move_further_when_the_rest_of_its_run_drifted_the_same_way(drift, outcome):
+    def scattered(seconds):
+        return timing(seconds * 0.97, seconds, seconds * 1.03, clock="host")
+
+    assert judged(scattered(1), scattered(1.23), *[(scattered(1), scattered(drift))] * 8).outcome == outcome
 
 
 def test_a_run_that_slowed_is_one_row_beside_the_case_that_slowed_more(compared):

@@ -25,17 +25,22 @@ class _Bar(NamedTuple):
     """A ratio of times that must not pass in silence, whatever the noise."""
 
 
-_WHOLE_RUN, _PART, _ALONE = _Bar(0.85, 1.1), _Bar(2.0, 1.25), _Bar(0, 1.5)
+_WHOLE_RUN, _PART, _ALONE = _Bar(1.05, 1.1), _Bar(2.0, 1.25), _Bar(0, 1.5)
 _SPREADS_FOR_ONE = 5.0
 """A comparison tests hundreds of cases, and their noise has long tails."""
-_LONE_SPREADS = 1.7
-"""One process cannot show how processes differ, and a moment's load moves all of its samples."""
-_UNREST_FOR_ONE, _MOST_UNREST = 3.5, 1.5
-"""A case must also move this many times as far as nine in ten did, which may raise its bar by this factor."""
+_MIDDLING_SPREAD: dict[Clock, float] = {"host": 0.035, "device": 0.025}
+"""A run's usual spread is drawn halfway to this, since the worst noise between runs grows only as the root of it."""
+_LEAST_SHARE = 0.6
+"""Of a spread between processes, which is what the median and the fastest of three still differ by."""
+_LONE_SPREADS = 1.8
+"""A moment's load moves all the samples of a lone process."""
+_DRIFTS_FOR_ONE = 2.0
+"""When load moves a whole run a little, it moves the cases that feel it most about this many times as far."""
+_DEVIATIONS_PER_QUARTILE_RANGE = 0.74
 _PAIRED_SHARE = 0.6
 """Of the usual bar. A doubtful pair of targets is sampled until a long tail would have shown."""
 _FEWEST_SPECS_OF_A_RUN = 4
-_FEWEST_PEERS, _FEWEST_FOR_UNREST = 8, 30
+_FEWEST_PEERS = 8
 _ASSUMED_SPREAD: dict[Clock, float] = {"host": 0.045, "device": 0.012}
 """For a run of too few cases to show its own. These are the spreads of a quiet machine."""
 
@@ -58,6 +63,8 @@ class _Side(NamedTuple):
     """The logarithm of each process's median, or of the ends of a lone one's interval."""
     spread: float | None
     """Their standard deviation, which one process does not have."""
+    unsteadiness: float
+    """That of the samples within a process. Unsteady cases are the ones that move far between runs."""
 
 
 class _Shift(NamedTuple):
@@ -97,13 +104,14 @@ def speed_changes(pairs: Sequence[TimedPair], threshold: float) -> dict[str, Spe
     sides = {case.id: (_side(old), _side(new)) for case, old, new in pairs}
     usual, least = _usual_spreads(sides.values()), math.log1p(threshold)
     shifts = {name: _shift(old, new, usual[_peers(new.timing)]) for name, (old, new) in sides.items()}
-    restless, timings = _with_unrest(shifts, pairs), {case.id: (old, new) for case, old, new in pairs}
+    drifts, timings = _drifts(shifts, pairs, least), {case.id: (old, new) for case, old, new in pairs}
     moved = {name: shift for name, shift in shifts.items() if abs(shift.size) > least}
     found: dict[str, SpeedChange] = {}
     for scope, bar, names in _groups(pairs, shifts, moved) if moved else ():
-        own = shifts if scope == "run" else restless
-        all_of = _Shift(*map(median, zip(*map(own.__getitem__, names), strict=True)))
+        all_of = _Shift(*map(median, zip(*map(shifts.__getitem__, names), strict=True)))
         noise = all_of.spread * max(_SPREADS_FOR_ONE / math.sqrt(len(names)), bar.spreads)
+        if scope != "run":
+            noise += _DRIFTS_FOR_ONE * max(math.copysign(1, all_of.size) * drifts.get(names[0], 0), 0)
         if abs(all_of.size) <= least or not (outcome := _outcome(all_of, noise, bar.large)):
             continue
         if host := explained_by_host([timings[name] for name in names], all_of.size):
@@ -149,9 +157,16 @@ def _side(timing: Timing) -> _Side:
     # Of many processes, a few may be lucky or unlucky.
     trimmed = len(levels) // 4 * (len(levels) >= FEWEST_TO_DECIDE)
     levels = levels[trimmed : len(levels) - trimmed]
+    unsteadiness = fmean(map(_deviation, timing.samples))
     if len(levels) == 1:
-        return _Side(timing, [math.log(timing.low), math.log(timing.high)], None)
-    return _Side(timing, levels, math.dist(levels, [fmean(levels)] * len(levels)) / math.sqrt(len(levels) - 1))
+        return _Side(timing, [math.log(timing.low), math.log(timing.high)], None, unsteadiness)
+    spread = math.dist(levels, [fmean(levels)] * len(levels)) / math.sqrt(len(levels) - 1)
+    return _Side(timing, levels, spread, unsteadiness)
+
+
+def _deviation(samples: Sequence[float]) -> float:
+    low, _, high = quantiles(samples, method="inclusive") if len(samples) > 1 else (1, 1, 1)
+    return _DEVIATIONS_PER_QUARTILE_RANGE * math.log(high / low)
 
 
 def _shift(old: _Side, new: _Side, usual: float) -> _Shift:
@@ -160,8 +175,9 @@ def _shift(old: _Side, new: _Side, usual: float) -> _Shift:
     size, before, after = math.log(new.timing.seconds / old.timing.seconds), old.levels, new.levels
     sure = median([0, size, min(after) - min(before)])
     gap = median([0, min(after) - max(before), max(after) - min(before)])
-    own = [_lone_spread(each.timing, usual) if each.spread is None else each.spread for each in (old, new)]
-    spread = math.hypot(usual, math.hypot(*own) / math.sqrt(2))
+    own = _LEAST_SHARE * math.hypot(old.spread or 0, new.spread or 0) / math.sqrt(2)
+    spread = max(own, math.hypot(usual, max(old.unsteadiness, new.unsteadiness)))
+    spread *= _LONE_SPREADS if None in (old.spread, new.spread) else 1
     # The median of many processes is no accident.
     seen = size if len(new.timing.samples) >= FEWEST_TO_DECIDE else fmean([size, sure, gap])
     return _Shift(size, sure, seen, spread, (new if size > 0 else old).timing.gpu_shared)
@@ -174,20 +190,13 @@ def _paired_shift(shifts: Sequence[float]) -> _Shift:
     return _Shift(size, size, size, spread, 0)
 
 
-def _with_unrest(shifts: Mapping[str, _Shift], pairs: Sequence[TimedPair]) -> dict[str, _Shift]:
-    """A host can change between two runs in a way that neither shows within itself. Many cases then move a little.
-
-    Since they may also have truly changed, this has a limit.
-    """
-    found = dict(shifts)
+def _drifts(shifts: Mapping[str, _Shift], pairs: Sequence[TimedPair], most: float) -> dict[str, float]:
+    """For each case, how far its peers moved in the median. Beyond `most`, that is a finding of its own."""
+    found: dict[str, float] = {}
     for peers in grouped((pair for pair in pairs if not took_turns(*pair[1:])), lambda pair: _peers(pair[2])):
-        own = {case.id: shifts[case.id] for case, *_ in peers}
-        if len(own) >= _FEWEST_FOR_UNREST:
-            middle = median(shift.size for shift in own.values())
-            unrest = quantiles((abs(shift.size - middle) for shift in own.values()), n=10)[-1]
-            wanted = unrest * _UNREST_FOR_ONE / _SPREADS_FOR_ONE
-            for name, shift in own.items():
-                found[name] = shift._replace(spread=median([shift.spread, wanted, shift.spread * _MOST_UNREST]))
+        if len({case.spec for case, *_ in peers}) >= _FEWEST_SPECS_OF_A_RUN:
+            names = [case.id for case, *_ in peers]
+            found |= dict.fromkeys(names, median([-most, median(shifts[name].size for name in names), most]))
     return found
 
 
@@ -201,13 +210,9 @@ def _usual_spreads(pairs: Iterable[tuple[_Side, _Side]]) -> dict[Clock, float]:
         for peers, assumed in _ASSUMED_SPREAD.items():
             spreads = [each.spread for each in run if each.spread is not None and _peers(each.timing) == peers]
             usual[peers] = max(usual[peers], quantiles(spreads)[-1] if len(spreads) >= _FEWEST_PEERS else assumed)
-    return usual
+    return {peers: max(math.sqrt(each * _MIDDLING_SPREAD[peers]), _LEAST_SHARE * each) for peers, each in usual.items()}
 
 
 def _peers(timing: Timing) -> Clock:
     """Traffic both ways depends on the load on the host's memory, as the host's clock does."""
     return "host" if timing.two_way else timing.clock
-
-
-def _lone_spread(timing: Timing, usual: float) -> float:
-    return math.hypot(math.log(timing.high / timing.low) / 2, _LONE_SPREADS * usual)
