@@ -119,6 +119,17 @@ def test_control_c_while_timing(rig):
     assert "unfinished" in rig.command("report", "out").stdout.lower()
 
 
+@pytest.mark.parametrize("nth", [1, 3], ids=["as they get ready", "in a turn"])
+def test_control_c_while_targets_take_turns(rig, nth):
+    settings = {"nth": nth, "once": rig.folder / "once", "free": 64 << 30}
+    second = f"--runtime={rig.add_runtime('13.0.2')}"
+    process = hang_after_early_cases(rig, second, call="cudaMemcpyAsync", text=COPY, **settings)
+    rig.wait_until((rig.folder / "once").exists)
+    press_control_c(process)
+    assert_interrupted(rig, process)
+    assert [list(run.cases) for run in rig.runs()] == [EARLY_CASES] * 2
+
+
 def test_control_c_before_a_surprise_is_confirmed_keeps_it_and_resuming_confirms_it(rig):
     rig.spec("a", WRONG)
     rig.spec("b", "\nsteps: get_last_error")

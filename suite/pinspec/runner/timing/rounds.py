@@ -146,11 +146,11 @@ class Rounds:
         series.controls.append(self._last_reading or self._gauge.read())
         for bout, following in zip_longest(bouts, bouts[1:]):
             jobs = list(bout.sound())
-            jobs = jobs[round_ % len(jobs) :] + jobs[: round_ % len(jobs)]  # The first gets other pages than the rest.
+            jobs = jobs[round_ % len(jobs) :] + jobs[: round_ % len(jobs)]  # None is always the first.
             # A target that sat out either case would hold its buffers beyond the budget.
             shelve = not fresh and all(each and len(each.results) == len(self._pools) for each in (bout, following))
             runs = [partial(self._run, job, round_, fresh, shelve) for job in jobs]
-            results = run_in_turns(runs, bout.measurement, round_) if len(runs) > 1 else [runs[0]()]
+            results = run_in_turns(runs, bout.measurement, round_, self._abort) if len(runs) > 1 else [runs[0]()]
             for job, result in zip(jobs, results, strict=True):
                 bout.results[job].append(result)
             planned = bout.measurement.processes
@@ -167,6 +167,10 @@ class Rounds:
             except TargetError as problem:
                 self.lost[station] = problem
         return PlanResult(done=Done(False))
+
+    def _abort(self) -> None:
+        for pool in self._pools:
+            pool.dismiss()
 
     def _drop_lost(self, unfinished: Iterable[_Series]) -> None:
         if not self.lost:

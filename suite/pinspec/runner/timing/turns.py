@@ -2,6 +2,9 @@
 
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
+from typing import Any
 
 from pinspec.lowering.trace import Measurement
 from pinspec.runner.process import Pause, PlanResult, Sampler
@@ -9,25 +12,30 @@ from pinspec.worker.protocol import Turn
 from pinspec.worker.sampling import reason_to_stop
 
 
-def run_in_turns(runs: Sequence[Callable[[Pause], PlanResult]], measurement: Measurement, cpu: int) -> list[PlanResult]:
-    """Each run pauses when it is ready to sample, and the next starts within that pause."""
-    results: dict[int, PlanResult] = {}
+def run_in_turns(
+    runs: Sequence[Callable[[Pause], PlanResult]], measurement: Measurement, cpu: int, abort: Callable[[], None]
+) -> list[PlanResult]:
+    """The runs get ready side by side and pause, and later verify their bytes side by side. `abort` ends them early."""
+    samplers: list[Future[Sampler]] = [Future() for _ in runs]
+    stopped: Future[str] = Future()
 
-    def start(number: int, ready: list[Sampler]) -> str:
-        if number == len(runs):
-            return _alternate(ready, measurement, cpu)
-        stopped = ""
+    def pause(own: Future[Sampler], sampler: Sampler) -> str:
+        own.set_result(sampler)
+        return stopped.result()
 
-        def pause(sampler: Sampler) -> str:
-            nonlocal stopped
-            return (stopped := start(number + 1, [*ready, sampler]))
-
-        results[number] = runs[number](pause)
-        # One that failed before its first sample never paused.
-        return stopped or start(number + 1, ready)
-
-    start(0, [])
-    return [results[number] for number in range(len(runs))]
+    with ThreadPoolExecutor(len(runs)) as threads:
+        try:
+            results = [threads.submit(run, partial(pause, own)) for run, own in zip(runs, samplers, strict=True)]
+            # One that fails before its first sample never pauses.
+            for paused, ended in zip(samplers, results, strict=True):
+                either: list[Future[Any]] = [paused, ended]
+                wait(either, return_when=FIRST_COMPLETED)
+            stopped.set_result(_alternate([each.result() for each in samplers if each.done()], measurement, cpu))
+            return [each.result() for each in results]
+        except BaseException:
+            stopped.cancel()
+            abort()
+            raise
 
 
 def _alternate(samplers: list[Sampler], measurement: Measurement, cpu: int) -> str:
