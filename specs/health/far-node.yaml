@@ -6,3 +6,4 @@ buffers:
 steps:
   - measure: {copy: host, to: device, async: true}
     processes: 1
+    time_cap: 20ms

@@ -9,3 +9,4 @@ steps:
   - measure: {copy: host, to: device, via: $via}
     clock: host
     processes: 1
+    time_cap: 20ms

@@ -16,3 +16,4 @@ steps:
     bytes: 32MiB
     repeat: 1
     processes: 1
+    time_cap: 20ms

@@ -7,3 +7,4 @@ steps:
   - measure: {copy: host, to: device, async: true}
     clock: host
     processes: 1
+    time_cap: 20ms

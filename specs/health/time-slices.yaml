@@ -6,3 +6,4 @@ steps:
   - measure: {launch: spin, duration: 250us}
     repeat: 32
     processes: 1
+    time_cap: 20ms

@@ -37,5 +37,4 @@ steps:
       - {copy: done, to: output, pieces: 32, via: $via, stream: second, when: {direction: both}}
     against: {launch: spin, duration: 2ms, grid: 264, block: 1024, stream: compute, when: {gpu: busy}}
     clock: host
-    time_cap: 15ms
     relative_to: {via: engine}

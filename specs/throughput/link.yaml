@@ -10,9 +10,8 @@ matrix:
   include:
     - {from: host_alloc, to: device}
     - {from: device, to: host_alloc}
-    - {size: 32MiB}
-    # Small buffers overstate this rate by a few percent, in nvbandwidth too.
-    - {mover: engine, traffic: both_ways, from: host_alloc, size: 128MiB}
+    # Smaller buffers stay in the CPU's cache, and so overstate the rates of a loaded host, in nvbandwidth too.
+    - {size: 128MiB}
     # Small enough to stay in the CPU's cache, as nvbandwidth's data does in this test.
     - {mover: kernel, traffic: both_ways, size: 4MiB}
     - {mover: kernel, traffic: latency, from: host_alloc, to: device, size: 2MiB}
@@ -34,4 +33,3 @@ steps:
       - {launch: chase, buffer: source, when: {traffic: latency}}
     against: {copy: other_source, to: other_target, stream: other, when: {mover: engine, <<: *both}}
     processes: 1
-    time_cap: 15ms

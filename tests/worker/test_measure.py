@@ -57,6 +57,15 @@ def test_the_time_cap_waits_until_samples_stop_getting_faster(times, kept):
     assert collect(iter(times).__next__, 0.01, 0).seconds == kept
 
 
+@pytest.mark.parametrize(
+    ("warm_up", "seconds", "kept"),
+    [(15.123456, 0, [15.123, 15.0, 15.1]), (400.0, 0, [15.0, 15.1, 15.2]), (15.3, 60, [15.0, 15.1, 15.2] * 2)],
+    ids=["long samples", "a cold warm-up", "short samples"],
+)
+def test_the_warm_up_counts_only_where_samples_are_long_and_it_is_like_them(warm_up, seconds, kept):
+    assert collect(cycle([15.0, 15.1, 15.2]).__next__, 0.01, seconds, warm_up).seconds == kept
+
+
 def test_samples_that_never_settle_still_end():
     assert collect(map(float, range(20, 0, -1)).__next__, 0.01, 0).seconds == [8.0, 7.0, 6.0]
 

@@ -8,7 +8,7 @@ from pinspec.runner.station import worker_key
 from pinspec.targets.tools import find_tool
 
 _HOST_MEMORY_PER_WORKER = 1 << 30
-_MOST_AHEAD = 16
+_MOST_AHEAD = 24
 """The driver makes about this many contexts while the catalogue loads."""
 
 

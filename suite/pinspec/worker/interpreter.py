@@ -269,10 +269,11 @@ class Interpreter:
 
         def run(observed: Observation) -> None:
             warmed(observed)  # Several threads touch a new destination's pages sooner than the warm-up would.
-            sample(observed)
-            warmed(observed)
             take = partial(sample, observed)
-            self._send(collect_in_turns(take, self._ask) if self._ask else collect(take, op.precision, op.seconds))
+            first = take()
+            warmed(observed)
+            ask = self._ask
+            self._send(collect_in_turns(take, ask) if ask else collect(take, op.precision, op.seconds, first))
 
         return run
 

@@ -40,12 +40,15 @@ def median_interval(values: Sequence[float]) -> tuple[float, float]:
     return ordered[outside], ordered[~outside]
 
 
-def collect(sample: Sample, precision: float, seconds: float) -> Samples:
+def collect(sample: Sample, precision: float, seconds: float, warm_up: float | None = None) -> Samples:
+    """Where one sample outlasts `seconds`, the warm-up counts as the first, unless it proves cold."""
     taken: list[float] = []
     warming, deadline = 0, time.perf_counter() + seconds
     with _sampling(sample) as take:
         while not (stopped := reason_to_stop(taken, precision, deadline)):
             taken.append(take())
+            if warm_up and len(taken) == 1 and time.perf_counter() >= deadline:
+                taken.insert(0, _rounded(warm_up))
             while warming < _MOST_WARMING and time.perf_counter() >= deadline and _starts_cold(taken):
                 del taken[0]
                 warming += 1
@@ -70,13 +73,17 @@ def _sampling(sample: Sample) -> Iterator[Callable[[], float]]:
         while not (value := sample()):
             if (void := void + 1) == _MOST_VOID:
                 raise Broken("the gate kernel timed out again and again: a timed call blocks; use `clock: host`")
-        return float(f"{value:.5g}")
+        return _rounded(value)
 
     gc.disable()
     try:
         yield take
     finally:
         gc.enable()
+
+
+def _rounded(seconds: float) -> float:
+    return float(f"{seconds:.5g}")
 
 
 def _move_to(cpu: int) -> None:

@@ -72,7 +72,7 @@ class Measure(Step, name="measure"):
     """How many processes sample it, one after another. Of three, the last is spared if two agree within 3%."""
     precision: Annotated[float, Read(lambda value: read_share(single(value)), {"type": ["number", "string"]})] = 0.01
     """Sampling stops when the median's 95% interval is this close on either side."""
-    time_cap: Seconds = 0.02
+    time_cap: Seconds = 0.01
     """Sampling also stops after this long in a process, once there are three samples."""
     relative_to: Conditions = ()
     """The parameters in which the case to compare with differs, such as `{via: engine}`. Gives `speedup`."""
