@@ -125,6 +125,30 @@ def test_a_case_must_move_further_when_the_rest_of_its_run_drifted_the_same_way(
     assert judged(scattered(1), scattered(1.23), *[(scattered(1), scattered(drift))] * 8).outcome == outcome
 
 
+@pytest.mark.parametrize(
+    ("times", "fields", "usual", "beyond"),
+    [
+        ([1e-3], {"clock": "host"}, 1.85, 2),
+        ([1e-3], {"two_way": True}, 1.85, 2),
+        ([3e-3] * 3, {"clock": "host", "size": 32 << 20, "link_share": 0.15}, 1.55, 1.65),
+        ([0.5e-6] * 3, {"clock": "host"}, 1.26, 1.3),
+        ([2.3e-6] * 3, {}, 1.15, 1.25),
+    ],
+    ids=["one process", "one process both ways", "in the shared cache", "a short call", "a short kernel"],
+)
+def test_a_kind_of_case_that_swings_between_runs_needs_more_to_count_alone(times, fields, usual, beyond):
+    def outcome(ratio):
+        return judged(timing(*times, **fields), timing(*(each * ratio for each in times), **fields)).outcome
+
+    assert (outcome(usual), outcome(beyond)) == ("inconclusive", "slower")
+
+
+def test_cases_that_swing_alone_still_count_together():
+    fields = {"size": 16 << 20, "link_share": 0.2}
+    found = alarms(catalogue(0, **fields), catalogue(1, lambda spec, size: 1.25 if spec == 3 else 1, **fields))
+    assert {each.scope for each in found.values()} == {"spec"}
+
+
 def test_a_run_that_slowed_is_one_row_beside_the_case_that_slowed_more(compared):
     printed = compared(catalogue(1, lambda spec, size: 4 if (spec, size) == (3, 4) else 1.5), "--format", "md")
     run, own = (line for line in printed.out.splitlines() if "time +" in line)

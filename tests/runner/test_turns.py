@@ -6,12 +6,16 @@ from itertools import groupby
 import pytest
 
 from double.rig import COPY, REGISTER, verdicts
+from pinspec.cases.selection import find_cases
 from pinspec.cli.waiting import in_words
 from pinspec.errors import TargetError
+from pinspec.lowering.jobs import lower_case
+from pinspec.lowering.site import Site
 from pinspec.results.verdicts import judge
 from pinspec.runner import pool
 from pinspec.runner.engine import Refused
 from pinspec.runner.forecast import Forecast
+from pinspec.runner.timing import doubts
 
 THRICE = COPY.replace("processes: 2", "processes: 3")
 LARGE = """
@@ -70,6 +74,43 @@ def test_targets_that_seem_to_differ_get_more_processes_until_that_is_decided(ri
     runs = run_both(rig, {"elapsed": {"13.0.1": [1], "13.0.2": elapsed}})
     assert [len(run.cases["a"].timing.samples) for run in runs] == [processes] * 2
     assert rig.command("compare", *(run.path for run in runs)).returncode == status
+
+
+def catalogue_job(name):
+    (case,) = find_cases([f"throughput/{name}"])
+    return lower_case(case, Site())
+
+
+STALL = "other-process-stall[call=launch,other_process=mmap]"
+
+
+@pytest.mark.parametrize(
+    ("name", "processes", "again"),
+    [
+        (STALL, [[459, 1775, 556]], True),
+        (STALL, [[153, 116, 197]], False),
+        (STALL, [[459, 1775, 556], [140, 900, 150]], False),
+        ("pool[allocation=mmap]", [[459, 1775, 556]], False),
+    ],
+)
+def test_a_lone_process_whose_stalls_are_erratic_gets_a_second(name, processes, again):
+    assert doubts.is_erratic(catalogue_job(name), processes) == again
+
+
+@pytest.mark.parametrize(
+    ("name", "costly"),
+    [
+        (STALL, True),
+        ("pool[allocation=mmap]", True),
+        ("gigabyte[allocation=host_alloc,to=host]", False),
+        ("query-cost[query=flags]", False),
+    ],
+)
+def test_a_costly_case_is_timed_again_only_for_a_larger_difference(name, costly):
+    def differ(ratio):
+        return doubts.differ_from_each_other({catalogue_job(name): [[1] * 3], catalogue_job(name): [[ratio] * 3]})
+
+    assert [differ(ratio) for ratio in (1.02, 1.08, 1.15)] == [False, not costly, True]
 
 
 @pytest.mark.parametrize("fault", ["crash", "fail", "hang"])

@@ -95,8 +95,8 @@ STALLED = """start_process: peer,
 
 def test_a_stall_comes_from_the_other_process(rig):
     assert judge(run_steps(rig, STALLED)).verdict == "pass"
-    (timed,), (stalling,) = (set(rig.callers(name)) for name in ("cudaHostGetFlags", "cudaPeekAtLastError"))
-    assert timed != stalling
+    timed, stalling = (set(rig.callers(name)) for name in ("cudaHostGetFlags", "cudaPeekAtLastError"))
+    assert timed and stalling and timed.isdisjoint(stalling)
 
 
 def test_nothing_is_timed_once_the_stalling_process_has_crashed(rig):

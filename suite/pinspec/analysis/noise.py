@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from pinspec.analysis.controls import explained_by_host
 from pinspec.analysis.histories import grouped
+from pinspec.analysis.swings import least_alone
 from pinspec.plan import Clock
 from pinspec.results.format import CaseRecord, Timing
 from pinspec.results.turns import FEWEST_TO_DECIDE, paired_shifts, scatter, took_turns, typical
@@ -22,7 +23,7 @@ class _Bar(NamedTuple):
     spreads: float
     """However many cases there are, since they drift together."""
     large: float
-    """A ratio of times that must not pass in silence, whatever the noise."""
+    """A ratio of times that must not pass in silence. Noise can raise it only as far as its square."""
 
 
 _WHOLE_RUN, _PART, _ALONE = _Bar(1.05, 1.1), _Bar(2.0, 1.25), _Bar(0, 1.5)
@@ -112,6 +113,8 @@ def speed_changes(pairs: Sequence[TimedPair], threshold: float) -> dict[str, Spe
         noise = all_of.spread * max(_SPREADS_FOR_ONE / math.sqrt(len(names)), bar.spreads)
         if scope != "run":
             noise += _DRIFTS_FOR_ONE * max(math.copysign(1, all_of.size) * drifts.get(names[0], 0), 0)
+        if scope == "case":
+            noise = max(noise, least_alone(*timings[names[0]]))
         if abs(all_of.size) <= least or not (outcome := _outcome(all_of, noise, bar.large)):
             continue
         if host := explained_by_host([timings[name] for name in names], all_of.size):
@@ -149,7 +152,7 @@ def _groups(
 def _outcome(shift: _Shift, noise: float, large: float) -> SpeedVerdict | None:
     if abs(shift.sure) > noise and not shift.shared:
         return "slower" if shift.size > 0 else "faster"
-    return "undecided" if shift.seen > math.log(large) else None
+    return "undecided" if shift.seen > math.log(large) and shift.size > min(noise, 2 * math.log(large)) else None
 
 
 def _side(timing: Timing) -> _Side:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import zip_longest
+from itertools import starmap, zip_longest
 from statistics import median_low
 
 from msgspec.structs import replace
@@ -122,8 +122,10 @@ class Rounds:
             return bool(sound)
         if done >= doubts.MOST_PROCESSES or time.monotonic() > deadline:
             return False
+        if any(starmap(doubts.is_erratic, sound.items())):
+            return True
         earlier = ((self._stations[job].baseline.get(job.record.id), job) for job in sound)
-        return doubts.differ_from_each_other(list(sound.values())) or any(
+        return doubts.differ_from_each_other(sound) or any(
             doubts.slower_than(old.timing, sound[job])
             for old, job in earlier
             if old and old.timing and old.digest == job.record.digest
