@@ -1,6 +1,5 @@
 """`pinspec doctor`."""
 
-import signal
 from contextlib import ExitStack
 from enum import StrEnum
 from functools import cache, partial
@@ -9,8 +8,7 @@ from typing import Annotated
 
 import typer
 
-from pinspec.cli.running import INTERRUPTED
-from pinspec.cli.terminal import say
+from pinspec.cli.interrupts import interruptible
 from pinspec.errors import writing
 from pinspec.runner.options import HELP, Options
 
@@ -53,24 +51,19 @@ def doctor(
     from pinspec.doctor.output import as_json, as_text, node_line
     from pinspec.results.files import RECORDED, read_runs
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     known_runs = cache(partial(read_runs, [reference or RECORDED], samples=False))
     if reference:
         known_runs()  # So that a bad path is refused before the GPU is used.
     diagnoses = []
-    try:
-        with ExitStack() as stack:
-            with writing(Path("a temporary folder"), "set TMPDIR to a writable one"):
-                folder = Path(stack.enter_context(TemporaryDirectory(prefix="pinspec-")))
-            targets = ([runtime] if runtime else (), [driver] if driver else (), device or ())
-            options = Options(*targets, out=out or folder, host_memory=host_memory, timeout=_CASE_TIMEOUT)
-            for readings in examine(options, known_runs, timeout):
-                diagnoses.append(diagnose(readings))
-                if form is Format.TEXT:
-                    print("\n" * (len(diagnoses) > 1) + as_text(diagnoses[-1]))
-    except KeyboardInterrupt:
-        say("Interrupted.")
-        raise typer.Exit(INTERRUPTED) from None
+    with interruptible("Interrupted."), ExitStack() as stack:
+        with writing(Path("a temporary folder"), "set TMPDIR to a writable one"):
+            folder = Path(stack.enter_context(TemporaryDirectory(prefix="pinspec-")))
+        targets = ([runtime] if runtime else (), [driver] if driver else (), device or ())
+        options = Options(*targets, out=out or folder, host_memory=host_memory, timeout=_CASE_TIMEOUT)
+        for readings in examine(options, known_runs, timeout):
+            diagnoses.append(diagnose(readings))
+            if form is Format.TEXT:
+                print("\n" * (len(diagnoses) > 1) + as_text(diagnoses[-1]))
     if form is Format.JSON:
         print(as_json(diagnoses))
     elif len(diagnoses) > 1:

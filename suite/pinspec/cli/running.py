@@ -1,6 +1,5 @@
 """`pinspec run`."""
 
-import signal
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -8,12 +7,11 @@ from typing import Annotated
 import typer
 
 from pinspec.cli.comparing import USUAL_THRESHOLD, Accept, Against, Threshold
+from pinspec.cli.interrupts import interruptible
 from pinspec.cli.specs import Include, OnlyKind, Specs, Where
-from pinspec.cli.terminal import say
 from pinspec.errors import PinspecError
 from pinspec.runner.options import HELP, Options
 
-INTERRUPTED = 130
 _BASELINE_HELP = (
     "Compare with these result files, or with `recorded`. Cases that seem slower are measured again until that is sure."
 )
@@ -56,19 +54,13 @@ def run(
 
     if not baseline and (accept or threshold != USUAL_THRESHOLD):
         raise PinspecError("--accept and --threshold are for a comparison; add --baseline OLD.")
-    # A batch system ends a job with SIGTERM.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     targets = (runtime or (), driver or (), device or (), under)
     options = Options(*targets, out, label, isolate, shuffle, resume, host_memory, scratch, timeout)
-    try:
-        with closing(Engine(options)) as engine:
-            # Only now, so that the first worker makes its context while all this loads.
-            from pinspec.cases.selection import Filter
-            from pinspec.cli.progress import follow
+    with interruptible(f"Interrupted. {HOW_TO_RESUME}"), closing(Engine(options)) as engine:
+        # Only now, so that the first worker makes its context while all this loads.
+        from pinspec.cases.selection import Filter
+        from pinspec.cli.progress import follow
 
-            against = Against(baseline, threshold, accept) if baseline else None
-            status = follow(engine, specs or [], Filter(where or (), only, include or ()), strict, require_all, against)
-    except KeyboardInterrupt:
-        say(f"Interrupted. {HOW_TO_RESUME}")
-        status = INTERRUPTED
+        against = Against(baseline, threshold, accept) if baseline else None
+        status = follow(engine, specs or [], Filter(where or (), only, include or ()), strict, require_all, against)
     raise typer.Exit(status)
