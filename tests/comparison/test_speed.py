@@ -117,6 +117,21 @@ def test_a_case_whose_samples_scatter_on_either_side_must_move_further(width, un
     assert judged(*sides).outcome == outcome
 
 
+def test_a_slowdown_cannot_hide_behind_the_scatter_that_it_brings():
+    scattered = replace(timing(1.6, 1.6, 1.6, clock="host"), samples=((1.2, 1.6, 2.1),) * 3)
+    assert judged(timing(1, 1, 1, clock="host"), scattered).outcome == "slower"
+
+
+def test_the_order_of_cases_does_not_matter_in_a_spec_with_traffic_one_way_and_both():
+    rest = [(case(f"other/{each}"), timing(1, 1, 1), timing(1.04, 1.04, 1.04)) for each in range(8)]
+    for ratio in (1.1, 1.15, 1.2):
+        own = [
+            (case("demo/mixed", {"n": n}), timing(1, 1, 1, two_way=n > 0), timing(*[ratio] * 3, two_way=n > 0))
+            for n in range(3)
+        ]
+        assert speed_changes(own + rest, 0.05) == speed_changes(own[::-1] + rest, 0.05)
+
+
 @pytest.mark.parametrize(("drift", "outcome"), [(1, "slower"), (0.96, "slower"), (1.04, "inconclusive")])
 def test_a_case_must_move_further_when_the_rest_of_its_run_drifted_the_same_way(drift, outcome):
     def scattered(seconds):
@@ -222,6 +237,12 @@ def test_the_host_takes_the_blame_only_as_far_as_a_control_that_bears_on_the_cas
         timing(*[seconds * slowed] * 3, controls=busy, **fields),
     )
     assert judged(old, new).outcome == outcome
+
+
+def test_the_hosts_share_does_not_add_to_the_swing_of_a_lone_process():
+    old = timing(1e-3, clock="host", controls=STEADY)
+    busy = STEADY._replace(page_fault=1.2 * STEADY.page_fault)
+    assert judged(old, timing(2.2e-3, clock="host", controls=busy)).outcome == "slower"
 
 
 def test_a_control_that_jumped_excuses_only_so_much():

@@ -66,6 +66,13 @@ def test_the_warm_up_counts_only_where_samples_are_long_and_it_is_like_them(warm
     assert collect(cycle([15.0, 15.1, 15.2]).__next__, 0.01, seconds, warm_up).seconds == kept
 
 
+@pytest.mark.parametrize(
+    ("warm_up", "times", "kept"), [(20, [20.1, 12, 12, 12], [12] * 3), (5, [12, 0.01, 0.01, 0.01], [0.01] * 3)]
+)
+def test_a_cold_warm_up_does_not_count_because_the_first_sample_was_slower_still(warm_up, times, kept):
+    assert collect(iter(times).__next__, 0.01, 0, warm_up).seconds == kept
+
+
 def test_samples_that_never_settle_still_end():
     assert collect(map(float, range(20, 0, -1)).__next__, 0.01, 0).seconds == [8.0, 7.0, 6.0]
 

@@ -23,10 +23,12 @@ class _Bar(NamedTuple):
     spreads: float
     """However many cases there are, since they drift together."""
     large: float
-    """A ratio of times that must not pass in silence. Noise can raise it only as far as its square."""
+    """A ratio of times that must not pass in silence if it exceeds the noise, even on a shared GPU."""
+    huge: float
+    """One that must not, whatever the noise."""
 
 
-_WHOLE_RUN, _PART, _ALONE = _Bar(1.05, 1.1), _Bar(2.0, 1.25), _Bar(0, 1.5)
+_WHOLE_RUN, _PART, _ALONE = _Bar(1.05, 1.1, 1.1), _Bar(2.0, 1.25, 1.45), _Bar(0, 1.5, 1.9)
 _SPREADS_FOR_ONE = 5.0
 """A comparison tests hundreds of cases, and their noise has long tails."""
 _MIDDLING_SPREAD: dict[Clock, float] = {"host": 0.035, "device": 0.025}
@@ -37,6 +39,8 @@ _LONE_SPREADS = 1.8
 """A moment's load moves all the samples of a lone process."""
 _DRIFTS_FOR_ONE = 2.0
 """When load moves a whole run a little, it moves the cases that feel it most about this many times as far."""
+_MOST_NEW_UNSTEADINESS = 0.07
+"""A slowdown may scatter the samples too, and must not hide behind that."""
 _DEVIATIONS_PER_QUARTILE_RANGE = 0.74
 _PAIRED_SHARE = 0.6
 """Of the usual bar. A doubtful pair of targets is sampled until a long tail would have shown."""
@@ -112,20 +116,20 @@ def speed_changes(pairs: Sequence[TimedPair], threshold: float) -> dict[str, Spe
         all_of = _Shift(*map(median, zip(*map(shifts.__getitem__, names), strict=True)))
         noise = all_of.spread * max(_SPREADS_FOR_ONE / math.sqrt(len(names)), bar.spreads)
         if scope != "run":
-            noise += _DRIFTS_FOR_ONE * max(math.copysign(1, all_of.size) * drifts.get(names[0], 0), 0)
-        if scope == "case":
-            noise = max(noise, least_alone(*timings[names[0]]))
-        if abs(all_of.size) <= least or not (outcome := _outcome(all_of, noise, bar.large)):
+            drift = median(drifts.get(name, 0) for name in names)
+            noise += _DRIFTS_FOR_ONE * max(math.copysign(1, all_of.size) * drift, 0)
+        swing = least_alone(*timings[names[0]]) if scope == "case" else 0
+        if abs(all_of.size) <= least or not (outcome := _outcome(all_of, max(noise, swing), bar)):
             continue
         if host := explained_by_host([timings[name] for name in names], all_of.size):
             # Whatever the cause, a whole run that is much slower needs attention.
             grave = scope == "run" and all_of.size > math.log(_PART.large)
-            outcome = _outcome(all_of.beyond(host), max(noise, least), bar.large) or ("undecided" if grave else "host")
+            outcome = _outcome(all_of.beyond(host), max(noise, least), bar) or ("undecided" if grave else "host")
         # A case that hardly moved is no part of it, or accepting the others would not settle the matter.
         members = [name for name in names if name in moved and moved[name].size / all_of.size >= 0.5]
         # What only moved with the rest of its run or spec is told as part of that.
         wider = median(math.log(found[name].together) if name in found else 0 for name in members)
-        if not wider or (outcome != "host" and _outcome(all_of.beyond(wider), max(noise, least), bar.large)):
+        if not wider or (outcome != "host" and _outcome(all_of.beyond(wider), max(noise, least), bar)):
             rest = scope, math.exp(all_of.size), math.exp(host)
             found |= {name: SpeedChange(outcome, math.exp(moved[name].size), *rest) for name in members}
     return {
@@ -149,10 +153,10 @@ def _groups(
     yield from (("case", _ALONE, [name]) for name in moved)
 
 
-def _outcome(shift: _Shift, noise: float, large: float) -> SpeedVerdict | None:
+def _outcome(shift: _Shift, noise: float, bar: _Bar) -> SpeedVerdict | None:
     if abs(shift.sure) > noise and not shift.shared:
         return "slower" if shift.size > 0 else "faster"
-    return "undecided" if shift.seen > math.log(large) and shift.size > min(noise, 2 * math.log(large)) else None
+    return "undecided" if shift.seen > math.log(bar.large) and shift.size > min(noise, math.log(bar.huge)) else None
 
 
 def _side(timing: Timing) -> _Side:
@@ -179,7 +183,7 @@ def _shift(old: _Side, new: _Side, usual: float) -> _Shift:
     sure = median([0, size, min(after) - min(before)])
     gap = median([0, min(after) - max(before), max(after) - min(before)])
     own = _LEAST_SHARE * math.hypot(old.spread or 0, new.spread or 0) / math.sqrt(2)
-    spread = max(own, math.hypot(usual, max(old.unsteadiness, new.unsteadiness)))
+    spread = max(own, math.hypot(usual, max(old.unsteadiness, min(new.unsteadiness, _MOST_NEW_UNSTEADINESS))))
     spread *= _LONE_SPREADS if None in (old.spread, new.spread) else 1
     # The median of many processes is no accident.
     seen = size if len(new.timing.samples) >= FEWEST_TO_DECIDE else fmean([size, sure, gap])

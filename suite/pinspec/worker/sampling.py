@@ -41,13 +41,14 @@ def median_interval(values: Sequence[float]) -> tuple[float, float]:
 
 
 def collect(sample: Sample, precision: float, seconds: float, warm_up: float | None = None) -> Samples:
-    """Where one sample outlasts `seconds`, the warm-up counts as the first, unless it proves cold."""
+    """Where two samples outlast `seconds`, the warm-up counts as the third, unless it was slower than they."""
     taken: list[float] = []
     warming, deadline = 0, time.perf_counter() + seconds
     with _sampling(sample) as take:
         while not (stopped := reason_to_stop(taken, precision, deadline)):
             taken.append(take())
-            if warm_up and len(taken) == 1 and time.perf_counter() >= deadline:
+            lacks_one = len(taken) == FEWEST - 1 and not warming and time.perf_counter() >= deadline
+            if lacks_one and warm_up and warm_up <= _WARMING_GAIN * min(taken):
                 taken.insert(0, _rounded(warm_up))
             while warming < _MOST_WARMING and time.perf_counter() >= deadline and _starts_cold(taken):
                 del taken[0]
