@@ -117,9 +117,12 @@ def test_a_case_whose_samples_scatter_on_either_side_must_move_further(width, un
     assert judged(*sides).outcome == outcome
 
 
-def test_a_slowdown_cannot_hide_behind_the_scatter_that_it_brings():
-    scattered = replace(timing(1.6, 1.6, 1.6, clock="host"), samples=((1.2, 1.6, 2.1),) * 3)
-    assert judged(timing(1, 1, 1, clock="host"), scattered).outcome == "slower"
+@pytest.mark.parametrize(("ratio", "scope"), [(2, "case"), (1.55, "spec")])
+def test_a_huge_slowdown_cannot_hide_behind_the_scatter_that_it_brings(ratio, scope):
+    new = replace(timing(ratio, ratio, ratio, clock="host"), samples=((ratio / 1.6, ratio, ratio * 1.6),) * 3)
+    cases = [case("demo/scattered", {"n": n}) for n in range(10 if scope == "spec" else 1)]
+    found = speed_changes([(each, timing(1, 1, 1, clock="host"), new) for each in cases], 0.05)
+    assert {(each.outcome, each.scope) for each in found.values()} == {("undecided", scope)}
 
 
 def test_the_order_of_cases_does_not_matter_in_a_spec_with_traffic_one_way_and_both():

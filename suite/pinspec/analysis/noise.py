@@ -39,8 +39,6 @@ _LONE_SPREADS = 1.8
 """A moment's load moves all the samples of a lone process."""
 _DRIFTS_FOR_ONE = 2.0
 """When load moves a whole run a little, it moves the cases that feel it most about this many times as far."""
-_MOST_NEW_UNSTEADINESS = 0.07
-"""A slowdown may scatter the samples too, and must not hide behind that."""
 _DEVIATIONS_PER_QUARTILE_RANGE = 0.74
 _PAIRED_SHARE = 0.6
 """Of the usual bar. A doubtful pair of targets is sampled until a long tail would have shown."""
@@ -183,7 +181,7 @@ def _shift(old: _Side, new: _Side, usual: float) -> _Shift:
     sure = median([0, size, min(after) - min(before)])
     gap = median([0, min(after) - max(before), max(after) - min(before)])
     own = _LEAST_SHARE * math.hypot(old.spread or 0, new.spread or 0) / math.sqrt(2)
-    spread = max(own, math.hypot(usual, max(old.unsteadiness, min(new.unsteadiness, _MOST_NEW_UNSTEADINESS))))
+    spread = max(own, math.hypot(usual, max(old.unsteadiness, new.unsteadiness)))
     spread *= _LONE_SPREADS if None in (old.spread, new.spread) else 1
     # The median of many processes is no accident.
     seen = size if len(new.timing.samples) >= FEWEST_TO_DECIDE else fmean([size, sure, gap])
