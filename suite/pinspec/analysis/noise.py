@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from pinspec.analysis.controls import explained_by_host
 from pinspec.analysis.histories import grouped
-from pinspec.analysis.swings import least_alone
+from pinspec.analysis.swings import least_alone, peers_of
 from pinspec.plan import Clock
 from pinspec.results.format import CaseRecord, Timing
 from pinspec.results.turns import FEWEST_TO_DECIDE, paired_shifts, scatter, took_turns, typical
@@ -106,7 +106,7 @@ def speed_changes(pairs: Sequence[TimedPair], threshold: float) -> dict[str, Spe
     """By each case's id. `threshold` is the least change that matters, as a fraction of the shorter time."""
     sides = {case.id: (_side(old), _side(new)) for case, old, new in pairs}
     usual, least = _usual_spreads(sides.values()), math.log1p(threshold)
-    shifts = {name: _shift(old, new, usual[_peers(new.timing)]) for name, (old, new) in sides.items()}
+    shifts = {name: _shift(old, new, usual[peers_of(new.timing)]) for name, (old, new) in sides.items()}
     drifts, timings = _drifts(shifts, pairs, least), {case.id: (old, new) for case, old, new in pairs}
     moved = {name: shift for name, shift in shifts.items() if abs(shift.size) > least}
     found: dict[str, SpeedChange] = {}
@@ -198,7 +198,7 @@ def _paired_shift(shifts: Sequence[float]) -> _Shift:
 def _drifts(shifts: Mapping[str, _Shift], pairs: Sequence[TimedPair], most: float) -> dict[str, float]:
     """For each case, how far its peers moved in the median. Beyond `most`, that is a finding of its own."""
     found: dict[str, float] = {}
-    for peers in grouped((pair for pair in pairs if not took_turns(*pair[1:])), lambda pair: _peers(pair[2])):
+    for peers in grouped((pair for pair in pairs if not took_turns(*pair[1:])), lambda pair: peers_of(pair[2])):
         if len({case.spec for case, *_ in peers}) >= _FEWEST_SPECS_OF_A_RUN:
             names = [case.id for case, *_ in peers]
             found |= dict.fromkeys(names, median([-most, median(shifts[name].size for name in names), most]))
@@ -213,11 +213,6 @@ def _usual_spreads(pairs: Iterable[tuple[_Side, _Side]]) -> dict[Clock, float]:
     usual = dict.fromkeys(_ASSUMED_SPREAD, 0.0)
     for run in zip(*pairs, strict=True):
         for peers, assumed in _ASSUMED_SPREAD.items():
-            spreads = [each.spread for each in run if each.spread is not None and _peers(each.timing) == peers]
+            spreads = [each.spread for each in run if each.spread is not None and peers_of(each.timing) == peers]
             usual[peers] = max(usual[peers], quantiles(spreads)[-1] if len(spreads) >= _FEWEST_PEERS else assumed)
     return {peers: max(math.sqrt(each * _MIDDLING_SPREAD[peers]), _LEAST_SHARE * each) for peers, each in usual.items()}
-
-
-def _peers(timing: Timing) -> Clock:
-    """Traffic both ways depends on the load on the host's memory, as the host's clock does."""
-    return "host" if timing.two_way else timing.clock

@@ -29,9 +29,11 @@ def agree(processes: Processes) -> bool:
 def is_erratic(job: Job, processes: Processes) -> bool:
     """A stall is the longest of many calls, so any hiccup of the host sets it. Only a second process shows that."""
     assert job.plan is not None
+    if len(processes) > 1:
+        return False
     low, high = median_interval(processes[0])
     stalls = (op.stall for op in walk(job.plan.operations) if isinstance(op, Timed))
-    return len(processes) == 1 and high > _ERRATIC * low and any(stalls)
+    return high > _ERRATIC * low and any(stalls)
 
 
 def differ_from_each_other(targets: Mapping[Job, Processes]) -> bool:

@@ -148,7 +148,7 @@ class Rounds:
         series.controls.append(self._last_reading or self._gauge.read())
         for bout, following in zip_longest(bouts, bouts[1:]):
             jobs = list(bout.sound())
-            jobs = jobs[round_ % len(jobs) :] + jobs[: round_ % len(jobs)]  # None is always the first.
+            jobs = jobs[round_ % len(jobs) :] + jobs[: round_ % len(jobs)]  # No target always samples first.
             # A target that sat out either case would hold its buffers beyond the budget.
             shelve = not fresh and all(each and len(each.results) == len(self._pools) for each in (bout, following))
             runs = [partial(self._run, job, round_, fresh, shelve) for job in jobs]
